@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "cli/command.h"
+
+namespace symbolicate::cli {
+
+/// Writes to standard output. Throws Error if it is closed or full.
+void print(std::string_view text);
+/// Writes one line to standard error, with control characters made harmless.
+void print_message(std::string_view line);
+
+/// What a command that reads profiles tells the person: progress, a summary and `--report`.
+class Console {
+ public:
+  /// `--report`, `-q` and `-v`.
+  void declare(Arguments& arguments);
+  /// `options`, with a progress bar if standard error is a terminal. Throws UsageError if
+  /// `--report` names one of `inputs`.
+  [[nodiscard]] Options watch(Options options, const std::vector<std::string>& inputs) const;
+  /// Prints the summary, writes `--report`, and returns the exit code.
+  [[nodiscard]] int finish(const Report& report) const;
+
+ private:
+  std::string report_path_;
+  bool quiet_ = false;
+  bool verbose_ = false;
+};
+
+}  // namespace symbolicate::cli

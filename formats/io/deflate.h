@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <memory>
+
+#include "formats/base/workers.h"
+#include "formats/io/sink.h"
+
+namespace symbolicate {
+
+/// Compresses into another sink, which it does not finish. Each chunk is packed on its own, on a
+/// spare thread if there is one, so the bytes do not depend on how many threads there are.
+class DeflateSink final : public Sink {
+ public:
+  enum class Framing { raw, gzip };
+
+  DeflateSink(Sink& out, Framing framing, Workers& workers);
+  ~DeflateSink() override;
+
+  /// Of the unpacked bytes, after `finish`.
+  [[nodiscard]] std::uint32_t crc() const { return crc_; }
+  [[nodiscard]] std::uint64_t size() const { return size_; }
+
+ private:
+  struct Piece;
+
+  void consume(Buffer& chunk) override;
+  void close() override;
+  std::unique_ptr<Piece> write_oldest();
+
+  Sink& out_;
+  Framing framing_;
+  Workers& workers_;
+  std::deque<std::unique_ptr<Piece>> pieces_;
+  std::uint32_t crc_ = 0;
+  std::uint64_t size_ = 0;
+};
+
+}  // namespace symbolicate

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "formats/base/workers.h"
+#include "formats/io/sink.h"
+#include "formats/profile/profile.h"
+#include "formats/profile/rewriter.h"
+#include "symbolicate/job.h"
+
+namespace symbolicate {
+
+struct WriteContext {
+  const Job& job;
+  const ProfileSymbols& symbols;
+  Workers& workers;
+  std::string_view title;  ///< The profile's name, for a person.
+};
+
+struct OutputFormat {
+  Format format;
+  /// Ends its files' names, and implies it at the end of `-o`. Empty: the input's own.
+  std::string_view extension;
+  /// Null for a format that describes a whole run, and not one profile.
+  void (*write)(const Profile&, const WriteContext&, Sink&);
+};
+
+[[nodiscard]] std::span<const OutputFormat> output_formats();
+
+}  // namespace symbolicate

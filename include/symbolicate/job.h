@@ -1,0 +1,56 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace symbolicate {
+
+/// A profile, a zip or a directory of them, plain or gzipped, recognised by content.
+struct Input {
+  /// A path, a URL, or "-" for standard input.
+  Input(std::string location) : name(std::move(location)) {}
+  Input(const char* location) : name(location) {}
+  /// Bytes in memory, which must outlive the call that reads them.
+  Input(std::string label, std::string_view content) : name(std::move(label)), bytes(content) {}
+
+  std::string name;
+  std::optional<std::string_view> bytes{};
+};
+
+enum class Format { processed, original, folded, pprof, flamegraph, html };
+
+/// The part of each profile to keep. By default, all of it.
+struct Selection {
+  bool measured_only = false;  ///< The time between the harness's markers, less pauses.
+  /// The time between markers of these two names, less pauses.
+  std::optional<std::pair<std::string, std::string>> between{};
+  std::string thread{};   ///< A regular expression, searched for in thread names.
+  std::string process{};  ///< The same for process names and ids.
+};
+
+/// Conditions whose failure is listed in `Report::failed_gates`.
+struct Gates {
+  std::optional<double> min_coverage{};  ///< Percent.
+  bool require_verified = false;
+};
+
+/// What to symbolicate, and where the result goes.
+struct Job {
+  std::vector<Input> inputs{};
+  /// A directory, a zip, a file, or "-" for standard output. Empty: a fresh temporary directory.
+  std::string output{};
+  /// If set, receives each output in order, and nothing is stored. `output` must then be empty.
+  std::function<void(std::string_view name, std::string_view bytes)> on_output{};
+  std::optional<Format> format{};  ///< Unset: what `output`'s ending implies, else `processed`.
+  bool gzip = false;
+  bool split_pages = false;  ///< One output for each page load or subtest.
+  bool cpu = false;          ///< Weigh flame graphs by CPU time, where the profile has it.
+  Selection selection{};
+  Gates gates{};
+};
+
+}  // namespace symbolicate

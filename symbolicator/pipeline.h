@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+
+#include "formats/profile/profile.h"
+#include "formats/profile/rewriter.h"
+#include "symbolicate/job.h"
+#include "symbolicator/inputs.h"
+#include "symbolicator/session.h"
+
+namespace symbolicate {
+
+/// One profile on its way through the pipeline.
+struct Item {
+  std::size_t index;  ///< Of its file in `Batch::files`, which is also the order of the report.
+  const InputFile& file;
+  Profile& profile;
+  const ProfileSymbols& symbols;  ///< Empty until the profile is resolved.
+  ProfileReport& report;
+};
+
+/// What to do with each profile. The steps run on several threads, each on its own profile, and an
+/// Error in one fails that profile alone.
+struct Steps {
+  Selection selection{};
+  Gates gates{};
+  bool for_rewriting = false;
+  /// Optional: sees the profile whole, as it was read.
+  std::function<void(Item&)> inspect{};
+  /// Takes the selected part, symbolicated. It may move from the profile.
+  std::function<void(Item&)> consume{};
+  /// Optional: called for each profile that was consumed, one at a time and in order.
+  std::function<void(std::size_t index, ProfileReport&)> commit{};
+};
+
+/// Reads, selects, symbolicates and hands on each profile of a batch.
+[[nodiscard]] Report process_batch(Session& session, const Batch& batch, const Steps& steps);
+
+}  // namespace symbolicate
