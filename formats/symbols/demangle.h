@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace symbolicate {
+
+/// The source name of a C++ (Itanium or MSVC) or Rust symbol, without a symbol version or stdcall
+/// decoration. Any other name is returned as it is.
+[[nodiscard]] std::string demangle(std::string_view name);
+
+}  // namespace symbolicate
