@@ -12,6 +12,10 @@ namespace symbolicate {
 [[nodiscard]] std::unique_ptr<SymbolSource> local_source(const std::string& path,
                                                          const SymbolContext& context);
 
+/// One source for all of `paths`, which are the APKs of one app, so that none wins by coming first.
+[[nodiscard]] std::unique_ptr<SymbolSource> apk_source(std::span<const std::string> paths,
+                                                       const SymbolContext& context);
+
 /// The source for a zip of symbols, wherever that is, called `name` in the report.
 [[nodiscard]] std::unique_ptr<SymbolSource> zip_source(std::string name, FileRef zip,
                                                        const SymbolContext& context);

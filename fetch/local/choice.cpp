@@ -1,0 +1,185 @@
+#include "fetch/local/choice.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "fetch/local/android.h"
+#include "formats/base/text.h"
+
+namespace symbolicate {
+namespace {
+
+/// "a; b; c; and 4 more".
+std::string list_briefly(const std::vector<std::string>& items, std::string_view separator) {
+  constexpr std::size_t most = 3;
+  std::string text;
+  for (std::size_t i = 0; i < items.size() && i <= most; ++i) {
+    text += i == 0 ? "" : separator;
+    text += i < most ? items[i] : fmt::format("and {} more", items.size() - most);
+  }
+  return text;
+}
+
+/// The miss that says most, with the reasons of all of its kind.
+Miss sum_up(const std::vector<Miss>& misses) {
+  for (const auto status : {ModuleStatus::ambiguous, ModuleStatus::corrupt, ModuleStatus::mismatch,
+                            ModuleStatus::missing}) {
+    std::vector<std::string> reasons;
+    for (const Miss& miss : misses) {
+      if (miss.status == status && (reasons.empty() || reasons.back() != miss.reason)) {
+        reasons.push_back(miss.reason);
+      }
+    }
+    if (!reasons.empty()) {
+      return {status, list_briefly(reasons, "; ")};
+    }
+  }
+  return misses.front();
+}
+
+bool is_filed_by_debug_id(const Candidate& candidate) { return candidate.filed_under.size() > 32; }
+
+Miss ambiguity(const Candidates& builds, const ModuleId& module) {
+  std::vector<std::string> names;
+  std::set<std::string_view> abis;
+  for (const auto& build : builds) {
+    names.push_back(build->in_apk ? std::string(build->file.location) : build->file.name);
+    abis.insert(abi_in_path(build->file.name));
+  }
+  const bool is_named = !module.debug_name.empty();
+  const char* const remedy =
+      abis.size() > 1 ? (is_named ? "choose with --abi" : "choose with --id or --abi")
+      : is_named      ? "name only the right one with --symbols, or its ABI with --abi"
+                      : "choose with --id";
+  return {ModuleStatus::ambiguous,
+          fmt::format("no id decides between {}: {}", list_briefly(names, ", "), remedy)};
+}
+
+}  // namespace
+
+void Choice::consider(Candidates candidates) {
+  const ModuleId& module = wanted_.module;
+  std::erase_if(candidates, [&](const auto& candidate) {
+    const std::string& path = candidate->file.path;
+    return path.empty() ? !seen_.insert(candidate).second : !seen_paths_.insert(path).second;
+  });
+  if (candidates.size() > 1) {
+    const ExpectedAbi expected(wanted_, context_.options);
+    std::ranges::stable_sort(candidates, {}, [&](const auto& candidate) {
+      return std::pair(!expected.admits(abi_in_path(candidate->file.name)), candidate->rank());
+    });
+  }
+
+  const bool needs_proof = !module.debug_id.empty() && !context_.options.ignore_id;
+  const bool has_id = !module.debug_id.empty() || !module.code_id.empty();
+  for (const auto& candidate : candidates) {
+    if (is_settled()) {
+      return;
+    }
+    auto refusal = refuse_by_place(*candidate);
+    if (refusal && !context_.options.ignore_id) {
+      misses_.push_back(std::move(*refusal));
+    } else if (!refusal && (needs_proof || (has_id && says(*candidate, Identity::same)))) {
+      open(*candidate);
+    } else if (!refusal && has_id && !context_.options.ignore_id &&
+               says(*candidate, Identity::different)) {
+      open(*candidate);  // For the reason.
+    } else {
+      unproven_.push_back(candidate);
+    }
+  }
+}
+
+std::optional<SearchResult> Choice::finish() {
+  if (!best_ && !unproven_.empty()) {
+    choose_without_proof();
+  }
+  if (best_) {
+    return *best_;
+  }
+  return misses_.empty() ? std::nullopt : std::optional<SearchResult>(sum_up(misses_));
+}
+
+std::optional<Miss> Choice::refuse_by_place(const Candidate& candidate) const {
+  const auto& module = wanted_.module;
+  const auto id = is_filed_by_debug_id(candidate) ? module.debug_id : to_upper(module.code_id);
+  if (candidate.filed_under.empty() || id.empty() || id == candidate.filed_under) {
+    return std::nullopt;
+  }
+  return Miss{ModuleStatus::mismatch,
+              fmt::format("has id {}, wanted {}", candidate.filed_under, id)};
+}
+
+bool Choice::says(const Candidate& candidate, Identity identity) const {
+  return std::ranges::any_of(candidate.modules(context_), [&](const ModuleId& found) {
+    return compare_identity(wanted_.module, found) == identity;
+  });
+}
+
+void Choice::open(const Candidate& candidate) {
+  auto result = open_symbol_file(candidate.file, wanted_.module, context_);
+  if (auto* miss = std::get_if<Miss>(&result)) {
+    note(candidate, std::move(*miss));
+  } else if (auto& found = std::get<Found>(result); !best_ || found.table->info().has_debug_info) {
+    best_ = std::move(found);
+  }
+}
+
+void Choice::note(const Candidate& candidate, Miss miss) {
+  // Any file may share a program's name, but one that is called a symbol file must be one.
+  if (miss.status == ModuleStatus::missing && (candidate.rank() < 2 || candidate.in_apk)) {
+    miss.status = ModuleStatus::corrupt;
+  }
+  if (!contains(miss.reason, candidate.file.name)) {
+    miss.reason = candidate.file.name + ": " + miss.reason;
+  }
+  misses_.push_back(std::move(miss));
+}
+
+void Choice::choose_without_proof() {
+  if (auto miss = keep_plausible(unproven_, wanted_, context_)) {
+    misses_.push_back(std::move(*miss));
+    return;
+  }
+  Candidates builds;
+  for (const auto& candidate : unproven_) {
+    // An unreadable library of another ABI still counts: it may be the one that ran.
+    const bool is_build = unproven_.size() == 1 || is_filed_by_debug_id(*candidate) ||
+                          !abi_in_path(candidate->file.name).empty() ||
+                          !candidate->modules(context_).empty();
+    if (is_build && std::ranges::none_of(builds, [&](const auto& build) {
+          return are_one_build(*build, *candidate);
+        })) {
+      builds.push_back(candidate);
+    }
+  }
+  if (builds.size() > 1) {
+    misses_.push_back(ambiguity(builds, wanted_.module));
+    return;
+  }
+  for (const auto& candidate : unproven_) {
+    if (!is_settled()) {
+      open(*candidate);
+    }
+  }
+}
+
+bool Choice::are_one_build(const Candidate& a, const Candidate& b) const {
+  const auto ids_of = [&](const Candidate& candidate) {
+    if (is_filed_by_debug_id(candidate)) {
+      return std::vector{candidate.filed_under};
+    }
+    std::vector<std::string> ids;
+    for (const ModuleId& module : candidate.modules(context_)) {
+      ids.push_back(module.debug_id);
+    }
+    std::erase(ids, "");
+    return ids;
+  };
+  const auto of_a = ids_of(a);
+  return std::ranges::find_first_of(of_a, ids_of(b)) != of_a.end();
+}
+
+}  // namespace symbolicate
