@@ -1,0 +1,217 @@
+#include "fetch/remote/transfer.h"
+
+#include <curl/curl.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <exception>
+#include <new>
+
+#include "formats/base/text.h"
+#include "formats/io/stream.h"
+#include "symbolicate/symbolicator.h"
+
+namespace symbolicate {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using Fault = Transfer::Fault;
+
+constexpr long max_connect_seconds = 10;
+constexpr long max_redirects = 10;
+
+long status_of(CURL* curl) {
+  long status = 0;
+  curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
+  return status;
+}
+
+std::string header_of(CURL* curl, const char* name) {
+  curl_header* header = nullptr;
+  const bool found = curl_easy_header(curl, name, 0, CURLH_HEADER, -1, &header) == CURLHE_OK;
+  return found ? header->value : "";
+}
+
+/// What libcurl's callbacks see. No exception may pass through its C frames.
+struct Receiver {
+  CURL* curl;
+  const HttpRequest& request;
+  const File& body;
+  const Options& options;
+  const std::function<void()>& should_stop;
+  curl_off_t received = 0;
+  curl_off_t moved = 0;
+  Clock::time_point last_moved = Clock::now();
+  std::exception_ptr failure{};
+
+  template <typename Step>
+  bool guarded(const Step& step) noexcept {
+    try {
+      return step();
+    } catch (...) {
+      failure = std::current_exception();
+      return false;
+    }
+  }
+
+  bool write(std::string_view bytes) {
+    curl_off_t promised = 0;
+    curl_easy_getinfo(curl, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &promised);
+    received += static_cast<curl_off_t>(bytes.size());
+    const auto size = static_cast<std::uint64_t>(std::max(received, promised));
+    blaming_body([&] { check_unpacked_size(size, options.max_unpacked_bytes); });
+    body.write(bytes);
+    return true;
+  }
+
+  /// False once the server has been silent for too long.
+  bool watch(curl_off_t total, curl_off_t downloaded, curl_off_t uploaded) {
+    should_stop();
+    if (downloaded + uploaded == moved) {
+      return Clock::now() - last_moved < std::chrono::seconds(options.network_timeout_seconds);
+    }
+    moved = downloaded + uploaded;
+    last_moved = Clock::now();
+    if (options.progress && !request.activity.empty() && status_of(curl) == 200) {
+      options.progress({request.activity, static_cast<std::uint64_t>(downloaded),
+                        static_cast<std::uint64_t>(total)});
+    }
+    return true;
+  }
+};
+
+std::size_t on_data(char* data, std::size_t /*one*/, std::size_t size, void* state) {
+  auto& receiver = *static_cast<Receiver*>(state);
+  return receiver.guarded([&] { return receiver.write({data, size}); }) ? size : 0;
+}
+
+int on_progress(void* state, curl_off_t total, curl_off_t downloaded, curl_off_t /*to_upload*/,
+                curl_off_t uploaded) {
+  auto& receiver = *static_cast<Receiver*>(state);
+  return receiver.guarded([&] { return receiver.watch(total, downloaded, uploaded); }) ? 0 : 1;
+}
+
+using HeaderList = std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)>;
+
+HeaderList headers_of(const HttpRequest& request) {
+  // Asked for by hand, so that libcurl does not decode: it takes a cut gzip stream for whole.
+  curl_slist* list = curl_slist_append(nullptr, "Accept-Encoding: gzip");
+  const std::string agent = request.as_symsrv ? "Microsoft-Symbol-Server/6.3.0.0 " : "";
+  list = curl_slist_append(
+      list, ("User-Agent: " + agent + "symbolicate/" + std::string(version())).c_str());
+  if (!request.json.empty()) {
+    list = curl_slist_append(list, "Content-Type: application/json");
+  }
+  if (!request.known_etag.empty()) {
+    list = curl_slist_append(list, ("If-None-Match: " + request.known_etag).c_str());
+  }
+  return {list, curl_slist_free_all};
+}
+
+void configure(CURL* curl, const HttpRequest& request, const Options& options) {
+  curl_easy_setopt(curl, CURLOPT_URL, request.url.c_str());
+  curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+  curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
+  curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 1L);
+  curl_easy_setopt(curl, CURLOPT_MAXREDIRS, max_redirects);
+  curl_easy_setopt(curl, CURLOPT_POSTREDIR, long{CURL_REDIR_POST_301 | CURL_REDIR_POST_302});
+  const bool is_secure = equals_ignoring_case(request.url.substr(0, 6), "https:");
+  curl_easy_setopt(curl, CURLOPT_REDIR_PROTOCOLS_STR, is_secure ? "https" : "http,https");
+  curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT,
+                   std::min<long>(max_connect_seconds, options.network_timeout_seconds));
+  // The curl program reads these; its library does not.
+  for (const char* variable : {"SSL_CERT_FILE", "CURL_CA_BUNDLE"}) {
+    if (const char* bundle = std::getenv(variable); bundle != nullptr && *bundle != 0) {
+      curl_easy_setopt(curl, CURLOPT_CAINFO, bundle);
+    }
+  }
+  if (!request.json.empty()) {
+    curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE,
+                     static_cast<curl_off_t>(request.json.size()));
+    curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request.json.data());
+  }
+}
+
+/// In our own words, as a rule: libcurl's details can quote the URL.
+Transfer failed_transfer(CURLcode code, long status, const char* details, const Options& options) {
+  const auto waited = std::to_string(options.network_timeout_seconds) + " s (--network-timeout)";
+  switch (code) {
+    case CURLE_COULDNT_RESOLVE_PROXY:
+    case CURLE_COULDNT_RESOLVE_HOST:
+    case CURLE_COULDNT_CONNECT:
+      return {Fault::no_connection, curl_easy_strerror(code)};
+    case CURLE_OPERATION_TIMEDOUT:
+      return {Fault::silence, "timed out while connecting"};
+    case CURLE_ABORTED_BY_CALLBACK:
+      return status == 200 ? Transfer{Fault::stalled, "the download stalled for " + waited}
+                           : Transfer{Fault::silence, "no answer within " + waited};
+    case CURLE_PARTIAL_FILE:
+      return {Fault::broken, "the download was cut short"};
+    case CURLE_PEER_FAILED_VERIFICATION:
+    case CURLE_SSL_CACERT_BADFILE:
+      return {Fault::untrusted, details};
+    case CURLE_TOO_MANY_REDIRECTS:
+      return {Fault::misdirected, "too many redirects"};
+    case CURLE_UNSUPPORTED_PROTOCOL:
+    case CURLE_URL_MALFORMAT:
+      return status != 0 ? Transfer{Fault::misdirected, "redirected to an unsafe or invalid URL"}
+                         : Transfer{Fault::untrusted, curl_easy_strerror(code)};
+    case CURLE_SSL_CONNECT_ERROR:
+      return {Fault::no_connection, "the TLS handshake failed"};
+    default:
+      return {Fault::broken, curl_easy_strerror(code)};
+  }
+}
+
+Transfer finished_transfer(CURL* curl) {
+  curl_off_t length = -1;
+  curl_off_t retry_after = 0;
+  long protocol = 0;
+  curl_easy_getinfo(curl, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &length);
+  curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &retry_after);
+  curl_easy_getinfo(curl, CURLINFO_HTTP_VERSION, &protocol);
+  return {.status = status_of(curl),
+          .etag = header_of(curl, "ETag"),
+          .content_encoding = to_lower(header_of(curl, "Content-Encoding")),
+          .retry_after = std::chrono::seconds(retry_after),
+          .is_framed = length >= 0 || protocol >= CURL_HTTP_VERSION_2_0 ||
+                       contains(to_lower(header_of(curl, "Transfer-Encoding")), "chunked")};
+}
+
+}  // namespace
+
+Connection::Connection() : curl_(curl_easy_init(), curl_easy_cleanup) {
+  if (!curl_) {
+    throw std::bad_alloc();
+  }
+}
+
+Transfer Connection::transfer(const HttpRequest& request, const File& body, const Options& options,
+                              const std::function<void()>& should_stop) {
+  CURL* curl = curl_.get();
+  Receiver receiver{curl, request, body, options, should_stop};
+  const HeaderList headers = headers_of(request);
+  std::array<char, CURL_ERROR_SIZE> details{};
+  configure(curl, request, options);
+  curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers.get());
+  curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, details.data());
+  curl_easy_setopt(curl, CURLOPT_BUFFERSIZE, 256L << 10);
+  curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_data);
+  curl_easy_setopt(curl, CURLOPT_WRITEDATA, &receiver);
+  curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
+  curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, on_progress);
+  curl_easy_setopt(curl, CURLOPT_XFERINFODATA, &receiver);
+
+  const CURLcode code = curl_easy_perform(curl);
+  Transfer result = code == CURLE_OK
+                        ? finished_transfer(curl)
+                        : failed_transfer(code, status_of(curl), details.data(), options);
+  curl_easy_reset(curl);  // Forgets the pointers into this frame, and keeps the connections.
+  if (receiver.failure) {
+    std::rethrow_exception(receiver.failure);
+  }
+  return result;
+}
+
+}  // namespace symbolicate
