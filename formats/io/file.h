@@ -17,6 +17,8 @@ class File {
   [[nodiscard]] static File open(const std::string& path);
   /// Refuses, without blocking, all but a regular file: for a path that came from a profile.
   [[nodiscard]] static File open_regular(const std::string& path);
+  /// Opens a device or pipe that the user named as an output.
+  [[nodiscard]] static File open_for_writing(const std::string& path);
   /// Makes a file that must not exist yet, for writing and reading.
   [[nodiscard]] static File create(const std::string& path);
   /// A file without a name in the temporary directory; not even a kill leaves it behind.
@@ -44,6 +46,8 @@ class File {
 };
 
 [[nodiscard]] std::unique_ptr<Stream> stream_of(File file);
+/// Writes the rest of `stream` to `file`.
+void copy_stream(Stream& stream, const File& file);
 
 /// A file's bytes, mapped for reading. Pages that are touched count as our memory.
 class MappedFile {

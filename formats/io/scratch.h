@@ -42,6 +42,10 @@ class Scratch {
   unsigned long paths_given_ = 0;
 };
 
+/// What to rename over to replace `path`, which may be a link. Empty for a device, a pipe or a
+/// standard stream, which must be written to instead.
+[[nodiscard]] std::string replacement_target(const std::string& path);
+
 /// Replaces the file at `path` whole or not at all. A device or pipe is simply written to.
 void write_file_atomically(const std::string& path, std::string_view bytes);
 

@@ -54,6 +54,8 @@ void check_unpacked_size(std::uint64_t size, std::uint64_t limit);
 
 /// Reads until `into` is full or the stream ends, and returns how much.
 std::size_t read_fully(Stream& stream, std::span<char> into);
+/// Appends the next part of the stream; false at its end.
+bool read_more(Stream& stream, Buffer& buffer);
 /// The rest of the stream.
 [[nodiscard]] Buffer read_all(Stream& stream);
 

@@ -6,7 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/io/buffer.h"
+#include "formats/io/stream.h"
+#include "formats/json/brackets.h"
 #include "formats/json/cursor.h"
 
 namespace symbolicate::json {
@@ -51,6 +52,7 @@ class Value {
   [[nodiscard]] Cursor cursor() const;
 
  private:
+  friend class Document;
   Value take(Cursor& cursor) const;
 
   std::string_view text_;
@@ -66,8 +68,10 @@ struct Member {
 /// cost. A text that is cut short is closed after its last complete value.
 class Document {
  public:
-  /// Throws Error if brackets do not match, nest deeper than `max_depth`, or text follows the end.
+  /// Throws Error if brackets nest deeper than `max_depth`, or text follows the end.
   explicit Document(Buffer text);
+  /// Reads the rest of `stream`, and stops early at what cannot be a profile's JSON.
+  explicit Document(Stream& stream);
   Document(const Document&) = delete;
   Document& operator=(const Document&) = delete;
 
@@ -78,14 +82,9 @@ class Document {
 
  private:
   friend class Value;
-  struct Extent {
-    std::size_t open;
-    std::size_t close;
-  };
 
-  /// Fills `extents_`, and returns where the brackets are that are still open at the end.
-  std::vector<std::size_t> find_extents();
-  void close_cut_text(const std::vector<std::size_t>& open);
+  void settle(BracketScanner& scanner);
+  void close_cut_text(std::span<const std::size_t> open);
   /// Just past the large container that opens at `start`; null if there is none.
   [[nodiscard]] const char* end_of(const char* start) const;
 

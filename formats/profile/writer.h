@@ -21,6 +21,7 @@ struct WriteContext {
 struct OutputFormat {
   Format format;
   /// Ends its files' names, and implies it at the end of `-o`. Empty: the input's own.
+  /// If it ends in ".gz", the sink that `write` gets compresses.
   std::string_view extension;
   /// Null for a format that describes a whole run, and not one profile.
   void (*write)(const Profile&, const WriteContext&, Sink&);

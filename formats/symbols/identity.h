@@ -8,7 +8,7 @@
 
 namespace symbolicate {
 
-/// Upper case, without dashes or braces, with its age. Empty for all zeros, or what is no id.
+/// Upper case, without dashes or braces, with its age. Empty for all zeros, or what is not hex.
 [[nodiscard]] std::string normal_debug_id(std::string_view id);
 /// The debug id of an ELF file whose build id is these hex digits.
 [[nodiscard]] std::string debug_id_of_build_id(std::string_view build_id);

@@ -12,6 +12,7 @@ namespace symbolicate {
 struct Warning {
   std::string code{};  ///< Stable, for programs: "truncated", "late-start".
   std::string message{};
+  bool note = false;  ///< Worth knowing, but no reason to distrust the result.
 
   bool operator==(const Warning&) const = default;
 };

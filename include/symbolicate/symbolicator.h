@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -22,6 +23,10 @@ class SYMBOLICATE_API Module {
   /// The frames at each module-relative address, innermost first; none where there is no symbol.
   [[nodiscard]] std::vector<std::vector<Frame>> lookup(
       std::span<const std::uint64_t> addresses) const;
+  /// The same without holding all answers at once: `visit` gets the position of each address, in
+  /// order, and its frames, which are valid during the call.
+  void lookup(std::span<const std::uint64_t> addresses,
+              const std::function<void(std::size_t, std::span<const Frame>)>& visit) const;
   /// Where the symbols came from, whether they are verified, and the warnings so far.
   [[nodiscard]] ModuleReport report() const;
 

@@ -1,0 +1,48 @@
+#include "formats/profile/json_profile.h"
+
+#include <fmt/core.h>
+
+#include "formats/base/text.h"
+#include "formats/profile/gecko/reader.h"
+#include "symbolicate/error.h"
+
+namespace symbolicate {
+namespace {
+
+/// Whether JSON that cannot be read was meant to be a profile, and so is a failure.
+bool opens_like_profile(std::string_view head) {
+  const std::string_view first_key = trim(trim(head).substr(1));
+  const auto opens_with = [&](std::string_view key) {
+    return first_key.starts_with(key) || key.starts_with(first_key);
+  };
+  return opens_with(R"("libs")") || opens_with(R"("meta")") || opens_with(R"("threads")") ||
+         contains(head, "WithSymbolicationTable,1") || contains(head, R"("stackTable")");
+}
+
+}  // namespace
+
+bool is_json_object(std::string_view head) { return trim(head).starts_with('{'); }
+
+std::optional<Profile> read_json_profile(PeekStream& stream, const ReadContext& context) {
+  const bool must_be_profile = context.named_by_user || opens_like_profile(stream.head());
+  std::shared_ptr<const json::Document> document;
+  bool is_gecko = false;
+  try {
+    document = std::make_shared<json::Document>(stream);
+    is_gecko = gecko::is_gecko(document->root());
+  } catch (const Error&) {
+    if (must_be_profile) {
+      throw;
+    }
+    return std::nullopt;
+  }
+  if (is_gecko) {
+    return gecko::read_json(std::move(document), context);
+  }
+  if (const auto cut_at = document->cut_at(); cut_at && must_be_profile) {
+    throw Error(fmt::format("cut short at byte {}, before any thread is usable", *cut_at));
+  }
+  return std::nullopt;
+}
+
+}  // namespace symbolicate
