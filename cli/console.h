@@ -11,6 +11,9 @@ namespace symbolicate::cli {
 void print(std::string_view text);
 /// Writes one line to standard error, with control characters made harmless.
 void print_message(std::string_view line);
+/// Makes `print_message` wait for ever, so that a program that is dying of a signal does not first
+/// report the failures that its clean-up causes.
+void fall_silent();
 
 /// What a command that reads profiles tells the person: progress, a summary and `--report`.
 class Console {

@@ -22,6 +22,7 @@ struct Found {
   std::shared_ptr<const SymbolTable> table{};
   std::string file{};     ///< For the report.
   bool verified = false;  ///< Whether an id proves that they are of the module's build.
+  std::vector<Warning> warnings{};  ///< About how the file was got.
 };
 
 /// Why there are none.

@@ -53,11 +53,20 @@ void write_meta(const Meta& meta, json::Writer& out) {
   out.end_object();
 }
 
-void write_library(const ModuleId& id, json::Writer& out) {
+void write_library(const Library& library, json::Writer& out) {
+  const ModuleId& id = library.id;
   out.begin_object().key("name").string(id.name).key("path").string(id.path);
   out.key("debugName").string(id.debug_name).key("debugPath").string(id.debug_path);
   out.key("breakpadId").string(id.debug_id).key("codeId").string_or_null(id.code_id);
-  out.key("arch").string(id.arch).end_object();
+  out.key("arch").string(id.arch);
+  // Members of our own, without which a later run would take these for relative addresses.
+  if (library.address_space == AddressSpace::file_offset) {
+    out.key("addressSpace").string("file-offset");
+  } else if (library.address_space == AddressSpace::absolute) {
+    out.key("addressSpace").string("absolute").key("anchorName").string(library.anchor_name);
+    out.key("anchorAddress").integer(library.anchor_address);
+  }
+  out.end_object();
 }
 
 void write_page(const Page& page, json::Writer& out) {
@@ -154,7 +163,7 @@ void write_counter(const Counter& counter, const std::string& pid, Index thread,
 void write_processed(const Profile& profile, const WriteContext& /*context*/, Sink& out) {
   json::Writer head;
   write_meta(profile.meta, head.begin_object().key("meta"));
-  head.key("libs").array(profile.libraries, [&](auto& lib) { write_library(lib.id, head); });
+  head.key("libs").array(profile.libraries, [&](auto& lib) { write_library(lib, head); });
   head.key("pages").array(profile.pages, [&](const Page& page) { write_page(page, head); });
   write_open(head, out);
 

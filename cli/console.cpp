@@ -1,0 +1,91 @@
+#include "cli/console.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cstdio>
+
+#include "cli/summary.h"
+#include "formats/base/errors.h"
+#include "formats/base/text.h"
+#include "formats/io/file.h"
+#include "formats/io/scratch.h"
+
+namespace symbolicate::cli {
+namespace {
+
+std::atomic<bool> is_silent = false;
+std::atomic<bool> is_bar_shown = false;
+
+void erase_bar() {
+  if (is_bar_shown.exchange(false)) {
+    std::fputs("\r\033[K", stderr);
+  }
+}
+
+void draw_bar(const Progress& progress) {
+  constexpr std::uint64_t width = 24;
+  const std::uint64_t filled =
+      progress.total == 0 ? 0 : std::min(width, progress.done * width / progress.total);
+  const std::string line =
+      fmt::format("\r\033[K[{:<{}}] {}{} {:.30}", std::string(filled, '#'), width, progress.done,
+                  progress.total == 0 ? "" : fmt::format("/{}", progress.total),
+                  printable(progress.activity));
+  std::fputs(line.c_str(), stderr);
+  is_bar_shown = true;
+}
+
+}  // namespace
+
+void print(std::string_view text) {
+  erase_bar();
+  with_context("standard output", [&] { File::standard_output().write(text); });
+}
+
+void print_message(std::string_view line) {
+  is_silent.wait(true);
+  erase_bar();
+  std::fputs((printable(line) + "\n").c_str(), stderr);
+}
+
+void fall_silent() {
+  is_silent = true;
+  erase_bar();
+}
+
+void Console::declare(Arguments& arguments) {
+  arguments.group("Reporting");
+  arguments.text("--report", "FILE", report_path_, "Write the report as JSON");
+  arguments.flag("-q,--quiet", quiet_, "Print only errors");
+  arguments.flag("-v,--verbose", verbose_, "List every module, and every place that was tried");
+}
+
+Options Console::watch(Options options, const std::vector<std::string>& inputs) const {
+  const std::string report = file_identity(report_path_);
+  for (const auto& paths : {inputs, options.symbols, options.apks}) {
+    if (!report.empty() && std::ranges::count(paths, report, file_identity) > 0) {
+      throw UsageError(report_path_ + ": is an input, and an input is never overwritten");
+    }
+  }
+  if (!quiet_ && isatty(STDERR_FILENO) != 0) {
+    options.progress = draw_bar;
+  }
+  return options;
+}
+
+int Console::finish(const Report& report) const {
+  erase_bar();
+  const Detail detail = quiet_ ? Detail::errors : verbose_ ? Detail::all : Detail::usual;
+  for (const std::string& line : summarize(report, detail)) {
+    print_message(line);
+  }
+  if (report_path_ == "-") {
+    print(to_json(report));
+  } else if (!report_path_.empty()) {
+    write_file_atomically(report_path_, to_json(report));
+  }
+  return exit_code(report);
+}
+
+}  // namespace symbolicate::cli

@@ -1,0 +1,64 @@
+#include "cli/shared_flags.h"
+
+namespace symbolicate::cli {
+
+void declare_sources(Arguments& arguments, Options& options) {
+  arguments.group("Symbol sources, tried in the order given, local ones first");
+  arguments.texts("-s,--symbols", "PATH|URL", options.symbols,
+                  "A Breakpad store, directory, symbols zip, .sym file, binary or APK");
+  arguments.texts("--apk", "FILE", options.apks, "An APK or bundle that holds the libraries");
+  arguments.text("--abi", "ABI", options.abi, "The Android ABI, where identity cannot decide");
+  arguments.text("--sysroot", "DIR", options.sysroot,
+                 "Where the profiled machine's libraries are (default /)");
+  arguments.negative_flag("--no-system", options.system, "Do not look for system libraries");
+  arguments.texts("--server", "URL", options.servers, "A symbolication API");
+  arguments.texts("--debuginfod", "URL", options.debuginfod, "A debuginfod server");
+  arguments.texts("--symsrv", "URL", options.symsrv, "A Microsoft symbol store");
+  arguments.flag("--offline", options.offline, "Make no connection; the cache still serves");
+  arguments.text("--cache-dir", "DIR", options.cache_dir,
+                 "Where downloads are kept (default $XDG_CACHE_HOME/symbolicate)");
+  arguments.negative_flag("--no-cache", options.cache, "Neither read nor write the cache");
+  arguments.flag("--ignore-id", options.ignore_id,
+                 "Accept symbols of another build, and report them as unverified");
+
+  arguments.group("Resources");
+  arguments.integer("-j,--jobs", options.jobs, 1, 1024, "Threads (default: one per processor)");
+  arguments.size("--max-unpacked", options.max_unpacked_bytes,
+                 "The most that one file may unpack to (default 8G)");
+  arguments.size("--max-cache", options.max_cache_bytes, "The cache's size limit (default 10G)");
+  arguments.integer("--network-timeout", options.network_timeout_seconds, 1, 86400,
+                    "Seconds that a server may stay silent (default 30)");
+  arguments.integer("--worker-timeout", options.worker_timeout_seconds, 1, 86400,
+                    "Seconds that reading a native file may stall (default 120)");
+  arguments.text("--encoding", "NAME", options.encoding,
+                 "The code page of xperf dumps (default cp1252)");
+}
+
+void declare_selection(Arguments& arguments, Selection& selection) {
+  arguments.group("Selection");
+  arguments.flag("--measured-only", selection.measured_only,
+                 "Keep the time between the harness's markers, less pauses");
+  arguments.text_pair("--between", "START END", selection.between,
+                      "Keep the time between markers of these names, less pauses");
+  arguments.text("--thread", "REGEX", selection.thread, "Keep the threads whose name matches");
+  arguments.text("--process", "REGEX", selection.process,
+                 "Keep the processes whose name or id matches");
+}
+
+void declare_gates(Arguments& arguments, Gates& gates) {
+  arguments.group("Gates, which exit with 3");
+  arguments.real("--min-coverage", "PERCENT", gates.min_coverage, 0, 100,
+                 "Fail if fewer frames than this have a name");
+  arguments.flag("--require-verified", gates.require_verified,
+                 "Fail if any module's symbols are unverified");
+}
+
+void declare_format(Arguments& arguments, Job& job) {
+  arguments.choice(
+      "-f,--format", {"processed", "original", "folded", "pprof", "flamegraph", "html"},
+      [&job](std::size_t index) { job.format = static_cast<Format>(index); },
+      "What to write (default: by the ending of OUT, else processed)");
+  arguments.flag("--gzip", job.gzip, "Compress each output");
+}
+
+}  // namespace symbolicate::cli

@@ -1,0 +1,231 @@
+#include "formats/symbols/breakpad/table.h"
+
+#include <fmt/core.h>
+
+#include <mutex>
+#include <set>
+
+#include "formats/base/text.h"
+#include "formats/io/text_stream.h"
+#include "formats/symbols/breakpad/function_block.h"
+#include "formats/symbols/breakpad/index.h"
+#include "formats/symbols/demangle.h"
+#include "symbolicate/error.h"
+
+namespace symbolicate::breakpad {
+namespace {
+
+using Function = SymIndex::Function;
+using Named = SymIndex::Named;
+
+std::string_view read_span(const File& file, Span span, Buffer& buffer) {
+  const auto room = buffer.room(span.size).first(span.size);
+  if (file.read_at(span.offset, room) != span.size) {
+    throw Error("the file has changed while in use");
+  }
+  return {room.data(), room.size()};
+}
+
+/// The last entry whose key is at most `value`; null if there is none.
+template <typename Entry, typename Key>
+const Entry* last_up_to(const std::vector<Entry>& entries, std::uint64_t value, Key key) {
+  const auto after = std::ranges::upper_bound(entries, value, {}, key);
+  return after == entries.begin() ? nullptr : &after[-1];
+}
+
+/// One batch of lookups.
+class Lookup {
+ public:
+  Lookup(const File& file, const SymIndex& index) : file_(file), index_(index) {}
+
+  void run(std::span<const std::uint64_t> addresses) {
+    while (!addresses.empty()) {
+      const std::uint64_t address = addresses.front();
+      const Function* const function = last_up_to(index_.functions, address, &Function::address);
+      std::size_t count = 0;
+      while (function != nullptr && count < addresses.size() &&
+             addresses[count] - function->address < function->size) {
+        ++count;
+      }
+      count > 0 ? add_function(*function, addresses.first(count)) : add_public(address, function);
+      addresses = addresses.subspan(std::max<std::size_t>(count, 1));
+    }
+  }
+
+  Symbols symbols;
+  std::vector<std::uint64_t> bad_lines;
+
+ private:
+  /// A PUBLIC reaches to the next PUBLIC or FUNC.
+  void add_public(std::uint64_t address, const Function* before) {
+    const Named* const symbol = last_up_to(index_.publics, address, &Named::key);
+    if (symbol != nullptr && (before == nullptr || before->address < symbol->key)) {
+      const SymbolFrame frame{string(symbol->name)};
+      symbols.add(address, symbol->key, 0, {&frame, 1});
+    }
+  }
+
+  void add_function(const Function& function, std::span<const std::uint64_t> addresses) {
+    const std::string_view text = read_span(file_, function.block, block_text_);
+    block_.read(text, addresses);
+    for (const char* line : block_.bad_lines()) {
+      bad_lines.push_back(function.block.offset + static_cast<std::size_t>(line - text.data()));
+    }
+    const Index name = symbols.strings.intern(block_.name());
+    for (std::size_t n = 0; n < addresses.size(); ++n) {
+      // Each frame's place is the call site on the record one level further in.
+      const auto& line = block_.line_at(n);
+      const Index line_file = line ? numbered(index_.files, line->file) : no_index;
+      SymbolFrame frame{name, line_file, line ? line->line : 0};
+      const auto inlines = block_.inlines_at(n);
+      frames_.clear();
+      for (auto call = inlines.rbegin(); call != inlines.rend(); ++call) {
+        const Index origin = numbered(index_.origins, call->origin);
+        frame.function = origin != no_index ? origin : symbols.strings.intern("<name omitted>");
+        frames_.push_back(frame);
+        frame = {name, call->call_file ? numbered(index_.files, *call->call_file) : line_file,
+                 call->call_line};
+      }
+      frames_.push_back(frame);
+      symbols.add(addresses[n], function.address, function.size, frames_);
+    }
+  }
+
+  Index numbered(const std::vector<Named>& names, std::uint64_t number) {
+    const bool is_dense = number < names.size() && names[number].key == number;
+    const Named* const entry = is_dense ? &names[number] : last_up_to(names, number, &Named::key);
+    return entry != nullptr && entry->key == number ? string(entry->name) : no_index;
+  }
+
+  /// Reads each name once. None for a blank one.
+  Index string(Span span) {
+    const auto fresh = static_cast<Index>(known_.size());
+    const Index row = known_finder_.find_or_add(
+        hash_of(span.offset), fresh, [&](Index i) { return known_[i].first == span.offset; });
+    if (row == fresh) {
+      const std::string_view text = read_span(file_, span, name_text_);
+      known_.emplace_back(span.offset, trim(text).empty() ? no_index : symbols.strings.intern(text));
+    }
+    return known_[row].second;
+  }
+
+  const File& file_;
+  const SymIndex& index_;
+  Buffer block_text_;
+  Buffer name_text_;
+  FunctionBlock block_;
+  std::vector<SymbolFrame> frames_;
+  std::vector<std::pair<std::uint64_t, Index>> known_;
+  RowFinder known_finder_;
+};
+
+class BreakpadTable final : public SymbolTable {
+ public:
+  BreakpadTable(ModuleId id, File file, SymIndex index, bool lacks_newline)
+      : info_{std::move(id), !index.functions.empty()},
+        file_(std::move(file)),
+        index_(std::move(index)),
+        lacks_newline_(lacks_newline) {
+    info_.memory_bytes =
+        sizeof(*this) + index_.functions.capacity() * sizeof(Function) +
+        (index_.publics.capacity() + index_.files.capacity() + index_.origins.capacity()) *
+            sizeof(Named);
+  }
+
+  [[nodiscard]] const SymbolTableInfo& info() const override { return info_; }
+
+  [[nodiscard]] Symbols lookup(std::span<const std::uint64_t> addresses) const override {
+    Lookup lookup(file_, index_);
+    lookup.run(addresses);
+    const std::scoped_lock lock(mutex_);
+    bad_lines_.insert(lookup.bad_lines.begin(), lookup.bad_lines.end());
+    return std::move(lookup.symbols);
+  }
+
+  [[nodiscard]] std::optional<std::uint64_t> address_of(std::string_view name) const override {
+    const std::string wanted = demangle(name);
+    std::set<std::uint64_t> matches;
+    Buffer buffer;
+    for (const Function& function : index_.functions) {
+      const Span start{function.block.offset, std::min(function.block.size, wanted.size() + 80)};
+      std::string_view text = read_span(file_, start, buffer);
+      if (parse_symbol(take_line(text)).value_or(SymbolRecord{}).name == wanted) {
+        matches.insert(function.address);
+      }
+    }
+    for (const Named& symbol : index_.publics) {
+      if (symbol.name.size == wanted.size() && read_span(file_, symbol.name, buffer) == wanted) {
+        matches.insert(symbol.key);
+      }
+    }
+    return matches.size() == 1 ? std::optional(*matches.begin()) : std::nullopt;
+  }
+
+  [[nodiscard]] std::vector<Warning> warnings() const override {
+    std::vector<Warning> result;
+    if (lacks_newline_) {
+      result.push_back({"no-final-newline", "its last line has no newline: it may be cut short"});
+    }
+    const std::scoped_lock lock(mutex_);
+    if (const std::uint64_t count = index_.bad_lines + bad_lines_.size(); count > 0) {
+      result.push_back({"bad-lines", fmt::format("lines that cannot be parsed were skipped: {}", count)});
+    }
+    return result;
+  }
+
+ private:
+  SymbolTableInfo info_;
+  File file_;
+  SymIndex index_;
+  bool lacks_newline_;
+  mutable std::mutex mutex_;
+  mutable std::set<std::uint64_t> bad_lines_;
+};
+
+}  // namespace
+
+std::shared_ptr<const SymbolTable> open_table(ModuleId id, Stream& text,
+                                              std::optional<File> on_disk, Workers& workers) {
+  constexpr std::size_t piece_size = std::size_t{1} << 20;
+  const bool needs_copy = !on_disk;
+  File file = needs_copy ? File::anonymous() : std::move(*on_disk);
+  Indexer indexer;
+  const auto take = [&](std::string_view lines) {
+    indexer.add(lines);
+    if (needs_copy) {
+      file.write(lines);
+    }
+  };
+
+  // One piece is indexed and copied while the next is read, which usually means inflated.
+  Buffer reading;
+  Buffer indexing;
+  Workers::Task task;
+  while (const std::size_t count = read_fully(text, reading.room(piece_size).first(piece_size))) {
+    reading.resize(reading.size() + count);
+    const std::size_t whole = reading.view().rfind('\n') + 1;
+    if (reading.size() - whole > LineReader::max_line_size) {
+      throw Error(fmt::format("a line is longer than the limit of {} MiB",
+                              LineReader::max_line_size >> 20));
+    }
+    if (whole > 0) {
+      task.wait();
+      std::swap(reading, indexing);
+      reading.resize(0);
+      reading.append(indexing.view().substr(whole));
+      task = workers.start([&take, lines = indexing.view().substr(0, whole)] { take(lines); });
+    }
+  }
+  task.wait();
+
+  const std::string_view last_line = trim(reading.view());
+  if (text.was_cut() || (!last_line.empty() && !is_record(last_line))) {
+    throw Error(text.was_cut() ? "cut short: its compressed stream ends early"
+                               : "cut short: its last line is not a whole record");
+  }
+  take(reading.view());
+  return std::make_shared<BreakpadTable>(std::move(id), std::move(file),
+                                         std::move(indexer).finish(), !last_line.empty());
+}
+
+}  // namespace symbolicate::breakpad

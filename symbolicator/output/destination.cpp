@@ -1,0 +1,143 @@
+#include "symbolicator/output/destination.h"
+
+#include "formats/base/errors.h"
+#include "formats/io/deflate.h"
+#include "formats/io/file.h"
+
+namespace symbolicate {
+namespace {
+
+using Kind = Target::Kind;
+
+/// On the file system of the final names, so that a rename can give them.
+std::string scratch_parent(Kind kind, const std::string& output) {
+  if (kind == Kind::file || kind == Kind::zip) {
+    return parent_path(replacement_target(output));
+  }
+  return kind == Kind::directory ? output : temporary_directory();
+}
+
+std::set<std::string> identities_of_inputs(const Batch& batch, const Options& options) {
+  std::set<std::string> identities;
+  for (const OpenInput& input : batch.inputs) {
+    identities.insert(file_identity(input.path));
+  }
+  for (const InputFile& file : batch.files) {
+    identities.insert(file_identity(file.file.path));
+  }
+  for (const auto* paths : {&options.symbols, &options.apks}) {
+    for (const std::string& path : *paths) {
+      identities.insert(file_identity(path));
+    }
+  }
+  identities.erase("");
+  return identities;
+}
+
+}  // namespace
+
+Destination::Destination(const Job& job, Session& session, const Batch& batch)
+    : job_(job),
+      workers_(session.workers),
+      target_(choose_target(job)),
+      inputs_(identities_of_inputs(batch, session.options)),
+      scratch_(scratch_parent(target_.kind, job.output)) {
+  const bool replaces_file = target_.kind == Kind::file || target_.kind == Kind::zip;
+  if (replaces_file && inputs_.contains(file_identity(job.output))) {
+    throw UsageError(job.output + ": is an input, and an input is never overwritten");
+  }
+  UniqueNames folders;
+  for (const OpenInput& input : batch.inputs) {
+    const std::string name = own_name(input.name);
+    const std::string stem = is_directory(input.path) ? name : split_extension(name).stem;
+    folders_.push_back(batch.inputs.size() > 1 ? folders.take({safe_relative_path(stem), ""}) : "");
+  }
+}
+
+FileName Destination::name_for(const InputFile& file) const {
+  const FileName own = split_extension(file.relative_path);
+  return {join_path(folders_[file.input], own.stem), target_.extension(own.extension)};
+}
+
+Staged Destination::stage(FileName name, const std::function<void(Sink&)>& write) {
+  Staged staged{std::move(name), {.path = scratch_.new_path()}};
+  const File file = File::create(staged.content.path);
+  FileSink stored(file);
+  std::vector<Sink*> chain{&stored};
+  std::optional<DeflateSink> zipped;
+  std::optional<DeflateSink> gzipped;
+  if (target_.kind == Kind::zip) {
+    chain.push_back(&zipped.emplace(*chain.back(), DeflateSink::Framing::raw, workers_));
+  }
+  if (target_.gzip) {
+    chain.push_back(&gzipped.emplace(*chain.back(), DeflateSink::Framing::gzip, workers_));
+  }
+  write(*chain.back());
+  std::for_each(chain.rbegin(), chain.rend(), [](Sink* sink) { sink->finish(); });
+  if (zipped) {
+    staged.content.crc = zipped->crc();
+    staged.content.size = zipped->size();
+  }
+  return staged;
+}
+
+std::string Destination::publish(Staged staged) {
+  if (target_.takes_one() && !held_.empty()) {
+    throw UsageError(job_.output +
+                     ": has room for one output, and there are several; name a directory or a zip");
+  }
+  PackedMember& content = staged.content;
+  content.name = target_.takes_one() ? job_.output : names_.take(staged.name);
+  if (target_.kind == Kind::directory) {
+    while (inputs_.contains(file_identity(join_path(job_.output, content.name)))) {
+      content.name = names_.take(staged.name);
+    }
+    publish_file(content.path, join_path(job_.output, content.name));
+  } else if (target_.kind == Kind::callback) {
+    job_.on_output(content.name, MappedFile(File::open(content.path)).view());
+  } else {
+    held_.push_back(content);
+  }
+  return content.name;
+}
+
+void Destination::publish_held(Report& report) {
+  if (target_.kind == Kind::fresh_directory) {
+    report.output = make_unique_directory(join_path(temporary_directory(), "symbolicate-"));
+    for (const PackedMember& output : held_) {
+      publish_file(output.path, join_path(report.output, output.name));
+    }
+  } else if (target_.kind == Kind::zip) {
+    const std::string zip = scratch_.new_path();
+    write_zip(zip, held_);
+    publish_file(zip, replacement_target(job_.output));
+  } else if (target_.kind == Kind::file) {
+    publish_file(held_.front().path, replacement_target(job_.output));
+  } else {
+    copy_stream(*stream_of(File::open(held_.front().path)),
+                job_.output == "-" ? File::standard_output() : File::open_for_writing(job_.output));
+  }
+}
+
+void Destination::finish(Report& report) {
+  const bool has_outputs = std::ranges::any_of(
+      report.profiles, [](const ProfileReport& profile) { return !profile.outputs.empty(); });
+  report.output = has_outputs || !held_.empty() ? job_.output : "";
+  try {
+    if (!held_.empty()) {
+      publish_held(report);
+    }
+  } catch (...) {
+    const std::string where = job_.output == "-" ? "standard output" : report.output;
+    report.errors.push_back((where.empty() ? "" : where + ": ") + describe_failure());
+    report.output.clear();
+    for (ProfileReport& profile : report.profiles) {
+      profile.outputs.clear();
+    }
+  }
+  if (auto warning = scratch_.remove()) {
+    report.warnings.push_back(std::move(*warning));
+  }
+}
+
+}  // namespace symbolicate

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <functional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "formats/io/scratch.h"
+#include "formats/io/zip_writer.h"
+#include "symbolicator/inputs.h"
+#include "symbolicator/output/names.h"
+#include "symbolicator/output/target.h"
+
+namespace symbolicate {
+
+/// A whole output, waiting in scratch for its final name.
+struct Staged {
+  FileName name;
+  PackedMember content;  ///< Deflated only if it is bound for a zip.
+};
+
+/// Where a job's outputs go. Each is written to scratch first, so none is ever partial under its
+/// final name.
+class Destination {
+ public:
+  /// Throws UsageError if the output would replace an input or a symbol source.
+  Destination(const Job& job, Session& session, const Batch& batch);
+
+  [[nodiscard]] const Target& target() const { return target_; }
+  /// The name for the output of one of the batch's files, with the target's extension.
+  [[nodiscard]] FileName name_for(const InputFile& file) const;
+
+  /// Has `write` make an output. Any number of threads may call it.
+  [[nodiscard]] Staged stage(FileName name, const std::function<void(Sink&)>& write);
+  /// Settles an output's name, and returns that. Called in order, by one thread at a time.
+  /// Throws UsageError for a second output where there is room for one.
+  std::string publish(Staged staged);
+  /// Completes what needs all outputs, and says in the report where they are or what went wrong.
+  void finish(Report& report);
+
+ private:
+  void publish_held(Report& report);
+
+  const Job& job_;
+  Workers& workers_;
+  Target target_;
+  std::vector<std::string> folders_;  ///< By input; empty if there is one.
+  std::set<std::string> inputs_;      ///< File identities.
+  Scratch scratch_;
+  UniqueNames names_;
+  std::vector<PackedMember> held_;
+};
+
+}  // namespace symbolicate

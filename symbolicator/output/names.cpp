@@ -1,0 +1,57 @@
+#include "symbolicator/output/names.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "fetch/remote/remote.h"
+#include "formats/base/text.h"
+#include "formats/io/file.h"
+
+namespace symbolicate {
+
+std::string safe_relative_path(std::string_view name) {
+  // File systems allow 255 bytes; the rest is for an extension and a number.
+  constexpr std::size_t max_component_size = 200;
+  std::string slashed(name);
+  std::ranges::replace(slashed, '\\', '/');
+  std::string path;
+  for (std::string_view rest = slashed; !rest.empty();) {
+    const std::string_view part = take_until(rest, '/');
+    const bool is_drive = path.empty() && part.size() == 2 && part[1] == ':';
+    std::string component = printable(part);
+    if (component.size() > max_component_size) {
+      component = valid_utf8(component.substr(0, max_component_size));
+    }
+    if (is_safe_file_name(component) && !is_drive) {
+      path = join_path(path, component);
+    }
+  }
+  return path.empty() ? "profile" : path;
+}
+
+std::string own_name(std::string_view input) {
+  if (is_url(input)) {
+    input = input.substr(0, input.find_first_of("?#"));
+  }
+  return std::string(base_name(safe_relative_path(input == "-" ? "" : input)));
+}
+
+FileName split_extension(std::string_view path) {
+  path.remove_suffix(ends_with_ignoring_case(path, ".gz") && base_name(path).size() > 3 ? 3 : 0);
+  const std::string_view name = base_name(path);
+  const std::size_t dot = name.rfind('.');
+  const std::size_t size = dot == std::string_view::npos || dot == 0 ? 0 : name.size() - dot;
+  return {std::string(path.substr(0, path.size() - size)),
+          std::string(path.substr(path.size() - size))};
+}
+
+std::string UniqueNames::take(const FileName& name) {
+  std::string candidate = name.stem + name.extension;
+  for (int number = 2; !taken_.insert(to_lower(candidate)).second; ++number) {
+    candidate = fmt::format("{}-{}{}", name.stem, number, name.extension);
+  }
+  return candidate;
+}
+
+}  // namespace symbolicate

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <unordered_set>
+
+namespace symbolicate {
+
+/// A member's name as a path that stays under any directory that it is joined to.
+[[nodiscard]] std::string safe_relative_path(std::string_view name);
+/// The last component of an input's path or URL; "profile" for standard input.
+[[nodiscard]] std::string own_name(std::string_view input);
+
+struct FileName {
+  std::string stem;
+  std::string extension;
+};
+/// "run/a.json.gz" is "run/a" and ".json": a final ".gz" is dropped.
+[[nodiscard]] FileName split_extension(std::string_view path);
+
+/// Gives out each name once, even where letter case does not tell files apart.
+class UniqueNames {
+ public:
+  /// The name itself, or with "-2", "-3" and so on before its extension.
+  [[nodiscard]] std::string take(const FileName& name);
+
+ private:
+  std::unordered_set<std::string> taken_;
+};
+
+}  // namespace symbolicate

@@ -1,0 +1,147 @@
+#include "symbolicator/pipeline.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <optional>
+
+#include "formats/base/errors.h"
+#include "formats/profile/reader.h"
+#include "symbolicator/resolver.h"
+
+namespace symbolicate {
+namespace {
+
+void fail(ProfileReport& report, const std::string& cause) {
+  report.status = ProfileStatus::failed;
+  report.error = fmt::format("{}: {}{}{}", report.input, report.member,
+                             report.member.empty() ? "" : ": ", cause);
+}
+
+void check_gates(const Gates& gates, Report& report) {
+  if (gates.min_coverage && report.coverage < *gates.min_coverage) {
+    report.failed_gates.push_back(fmt::format("coverage is {:.2f}%, below the {}% required",
+                                              std::floor(report.coverage * 100) / 100,
+                                              *gates.min_coverage));
+  }
+  for (const ModuleReport& module : report.modules) {
+    if (gates.require_verified && module.status == ModuleStatus::unverified) {
+      report.failed_gates.push_back(fmt::format("the symbols of {} are unverified", module.name));
+    }
+  }
+}
+
+class Pipeline {
+ public:
+  Pipeline(Session& session, const Batch& batch, const Steps& steps)
+      : session_(session), batch_(batch), steps_(steps), slots_(batch.files.size()) {}
+
+  Report run() {
+    session_.options.progress({"profiles", 0, slots_.size()});
+    session_.workers.for_each(slots_.size(), [&](std::size_t index) {
+      session_.check_cancelled();
+      slots_[index].report = process(index);
+      commit_in_order(index);
+    });
+    Report report;
+    std::size_t index = 0;
+    for (std::size_t input = 0; input < batch_.inputs.size(); ++input) {
+      const std::size_t first = report.profiles.size();
+      for (; index < slots_.size() && batch_.files[index].input == input; ++index) {
+        if (auto& profile = slots_[index].report) {
+          report.profiles.push_back(std::move(*profile));
+        }
+      }
+      report_input(batch_.inputs[input], first, report);
+    }
+    tally_.finish(report);
+    check_gates(steps_.gates, report);
+    return report;
+  }
+
+ private:
+  struct Slot {
+    std::optional<ProfileReport> report;  ///< None for a file of another kind.
+    bool done = false;
+  };
+
+  std::optional<ProfileReport> process(std::size_t index) {
+    const InputFile& file = batch_.files[index];
+    const OpenInput& input = batch_.inputs[file.input];
+    ProfileReport report{input.name, input.is_collection ? file.file.name : ""};
+    try {
+      auto profile = read_profile(file.file.open(), {session_.options, session_.workers,
+                                                     steps_.for_rewriting, !input.is_collection});
+      if (!profile) {
+        return std::nullopt;
+      }
+      report.warnings = profile->warnings;
+      if (std::ranges::count(report.warnings, truncated_code, &Warning::code) > 0) {
+        report.status = ProfileStatus::salvaged;
+      }
+      ProfileSymbols symbols;
+      Item item{index, file, *profile, symbols, report};
+      if (steps_.inspect) {
+        steps_.inspect(item);
+      }
+      report.samples = static_cast<std::uint64_t>(std::clamp(sample_count(*profile) + 0.5, 0.0, 1e18));
+      symbols = resolve(session_, input.sources, *profile, tally_);
+      session_.check_cancelled();
+      steps_.consume(item);
+    } catch (...) {
+      fail(report, describe_failure());
+    }
+    return report;
+  }
+
+  void commit_in_order(std::size_t finished) {
+    const std::scoped_lock lock(mutex_);
+    slots_[finished].done = true;
+    for (; next_to_commit_ < slots_.size() && slots_[next_to_commit_].done; ++next_to_commit_) {
+      auto& report = slots_[next_to_commit_].report;
+      if (steps_.commit && report && report->status != ProfileStatus::failed) {
+        try {
+          steps_.commit(next_to_commit_, *report);
+        } catch (...) {
+          report->status = ProfileStatus::failed;  // Even if what follows ends the run.
+          fail(*report, describe_failure());
+        }
+      }
+    }
+    session_.options.progress({"profiles", ++done_, slots_.size()});
+  }
+
+  /// What concerns an input as a whole, whose profiles are those of the report from `first`.
+  static void report_input(const OpenInput& input, std::size_t first, Report& report) {
+    if (first == report.profiles.size()) {
+      const char* const usual = input.is_collection ? "holds no profile"
+                                                    : "not a profile of any format that we read";
+      fail(report.profiles.emplace_back(ProfileReport{input.name}),
+           !input.error.empty()        ? input.error
+           : !input.truncation.empty() ? input.truncation
+                                       : usual);
+    } else if (!input.truncation.empty()) {
+      // On its last profile, which is next to what was lost.
+      ProfileReport& last = report.profiles.back();
+      last.warnings.push_back({truncated_code, input.truncation});
+      last.status = std::max(last.status, ProfileStatus::salvaged);
+    }
+  }
+
+  Session& session_;
+  const Batch& batch_;
+  const Steps& steps_;
+  Tally tally_;
+  std::vector<Slot> slots_;
+  std::mutex mutex_;
+  std::size_t next_to_commit_ = 0;
+  std::size_t done_ = 0;
+};
+
+}  // namespace
+
+Report process_batch(Session& session, const Batch& batch, const Steps& steps) {
+  return Pipeline(session, batch, steps).run();
+}
+
+}  // namespace symbolicate

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "formats/profile/profile.h"
+#include "formats/profile/rewriter.h"
+#include "symbolicator/session.h"
+#include "symbolicator/tally.h"
+
+namespace symbolicate {
+
+/// Looks up every address in a profile's frames, names the frames, and tells the tally.
+/// `own_sources` came with the profile.
+[[nodiscard]] ProfileSymbols resolve(Session& session, const SourceChain& own_sources,
+                                     Profile& profile, Tally& tally);
+
+}  // namespace symbolicate

@@ -1,0 +1,169 @@
+#include "symbolicator/search.h"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <map>
+#include <mutex>
+
+#include "fetch/local/local_sources.h"
+#include "fetch/remote/remote.h"
+#include "fetch/system/system_source.h"
+#include "formats/symbols/identity.h"
+#include "symbolicate/error.h"
+
+namespace symbolicate {
+
+class RememberingSource {
+ public:
+  RememberingSource(std::unique_ptr<SymbolSource> source, Workers& workers)
+      : source_(std::move(source)), workers_(workers) {}
+
+  [[nodiscard]] std::string name() const { return source_->name(); }
+
+  SearchResult find(const Wanted& wanted) {
+    Answer& answer = answer_for(wanted.module);
+    std::unique_lock lock(answer.mutex, std::try_to_lock);
+    if (!lock) {
+      workers_.while_idle([&] { lock.lock(); });
+    }
+    if (!answer.result) {
+      try {
+        answer.result = source_->find(wanted);
+      } catch (const UsageError&) {
+        throw;
+      } catch (const Error& error) {
+        answer.result = Miss{ModuleStatus::corrupt, error.what()};
+      }
+    }
+    return *answer.result;
+  }
+
+  /// A table that failed once is not trusted again.
+  void condemn(const ModuleId& module, const Miss& miss) {
+    Answer& answer = answer_for(module);
+    const std::scoped_lock lock(answer.mutex);
+    answer.result = miss;
+  }
+
+ private:
+  struct Answer {
+    std::mutex mutex;
+    std::optional<SearchResult> result;
+  };
+
+  Answer& answer_for(const ModuleId& module) {
+    const std::scoped_lock lock(mutex_);
+    return answers_[module_key(module)];
+  }
+
+  std::unique_ptr<SymbolSource> source_;
+  Workers& workers_;
+  std::mutex mutex_;
+  std::map<std::string, Answer> answers_;
+};
+
+namespace {
+
+/// Of two reasons for having no symbols, the one that the user can do more about.
+ModuleStatus more_telling(ModuleStatus a, ModuleStatus b) {
+  constexpr std::array order{ModuleStatus::corrupt, ModuleStatus::ambiguous,
+                             ModuleStatus::unreachable, ModuleStatus::mismatch};
+  return std::ranges::find(order, b) < std::ranges::find(order, a) ? b : a;
+}
+
+/// Proof of identity counts for more than detail.
+int rank(const Found& found) {
+  return (found.verified ? 2 : 0) + (found.table->info().has_debug_info ? 1 : 0);
+}
+
+struct Choice {
+  RememberingSource* source = nullptr;
+  Found found;
+};
+
+Choice choose(const Wanted& wanted, const SourceChain& chain, ModuleReport& report) {
+  const bool can_verify = !wanted.module.debug_id.empty() || !wanted.module.code_id.empty();
+  Choice best;
+  for (const auto& source : chain) {
+    const SearchResult result = source->find(wanted);
+    if (const auto* const miss = std::get_if<Miss>(&result)) {
+      report.status = more_telling(report.status, miss->status);
+      if (!miss->reason.empty()) {
+        report.tried.push_back(
+            {source->name(), fmt::format("{}: {}", to_string(miss->status), miss->reason)});
+      }
+      continue;
+    }
+    const auto& found = std::get<Found>(result);
+    const bool has_debug_info = found.table->info().has_debug_info;
+    report.tried.push_back(
+        {source->name(), fmt::format("{}: {}", found.verified ? "found" : "unverified",
+                                     has_debug_info ? "debug information" : "symbol table only")});
+    if (best.source == nullptr || rank(found) > rank(best.found)) {
+      best = {source.get(), found};
+    }
+    if (has_debug_info && (found.verified || !can_verify)) {
+      break;
+    }
+  }
+  return best;
+}
+
+}  // namespace
+
+SymbolSearch::SymbolSearch(SymbolContext& context) : workers_(context.workers) {
+  SourceList named;
+  for (const std::string& location : context.options.symbols) {
+    if (!is_url(location)) {
+      named.push_back(local_source(location, context));
+    }
+  }
+  if (!context.options.apks.empty()) {
+    named.push_back(apk_source(context.options.apks, context));
+  }
+  named_ = chain_of(std::move(named));
+
+  SourceList fallback = system_sources(context);
+  std::ranges::move(remote_sources(context), std::back_inserter(fallback));
+  fallback_ = chain_of(std::move(fallback));
+}
+
+SourceChain SymbolSearch::chain_of(SourceList sources) const {
+  SourceChain chain;
+  for (auto& source : sources) {
+    chain.push_back(std::make_shared<RememberingSource>(std::move(source), workers_));
+  }
+  return chain;
+}
+
+Located SymbolSearch::locate(const Wanted& wanted, const SourceChain& extra,
+                             const std::function<void(const SymbolTable&)>& use) const {
+  SourceChain chain = named_;
+  chain.insert(chain.end(), extra.begin(), extra.end());
+  chain.insert(chain.end(), fallback_.begin(), fallback_.end());
+  for (;;) {
+    ModuleReport report{wanted.module.debug_name, wanted.module.debug_id};
+    const auto [source, found] = choose(wanted, chain, report);
+    if (source == nullptr) {
+      return {nullptr, std::move(report)};
+    }
+    try {
+      if (use) {
+        use(*found.table);
+      }
+    } catch (const UsageError&) {
+      throw;
+    } catch (const Error& error) {
+      source->condemn(wanted.module, {ModuleStatus::corrupt, found.file + ": " + error.what()});
+      continue;
+    }
+    report.status = found.verified ? ModuleStatus::resolved : ModuleStatus::unverified;
+    report.source = source->name();
+    report.file = found.file;
+    report.warnings = found.warnings;
+    return {found.table, std::move(report)};
+  }
+}
+
+}  // namespace symbolicate

@@ -1,0 +1,32 @@
+#include "symbolicate/symbolicator.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "fetch/remote/remote.h"
+#include "formats/io/file.h"
+#include "formats/io/text_stream.h"
+
+namespace symbolicate {
+
+Symbolicator::Symbolicator(Options options) : options_(std::move(options)) {
+  const auto require = [](const std::string& path) {
+    if (!path_exists(path)) {
+      throw UsageError(path + ": no such file or directory");
+    }
+  };
+  for (const std::string& location : options_.symbols) {
+    if (!is_url(location)) {
+      require(location);
+    }
+  }
+  std::ranges::for_each(options_.apks, require);
+  require(options_.sysroot);
+  if (options_.encoding != Options{}.encoding) {
+    std::ignore = decode(*stream_of(""), options_.encoding);
+  }
+}
+
+std::string_view version() { return SYMBOLICATE_VERSION; }
+
+}  // namespace symbolicate

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "formats/profile/profile.h"
+#include "symbolicator/search.h"
+
+namespace symbolicate {
+
+/// Frames, each counted once for every sample whose stack holds it. Inlined calls add none.
+struct FrameCount {
+  double all = 0;
+  double named = 0;
+};
+
+/// By library; and last, the frames that name a module without being at an address in one.
+[[nodiscard]] std::vector<FrameCount> count_frames(const Profile& profile);
+
+/// Sums what the profiles of a run found in each module. Any number of threads may add to it.
+class Tally {
+ public:
+  /// `asked` and `answered` are rising.
+  void add(const ModuleId& module, const Located& located, std::span<const std::uint64_t> asked,
+           std::span<const std::uint64_t> answered, FrameCount frames);
+  /// Frames that came with names and modules, but without addresses.
+  void add_named(double frames);
+
+  /// Sets the report's modules and coverage.
+  void finish(Report& report) const;
+
+ private:
+  struct Module {
+    Located located;
+    std::vector<std::uint64_t> asked;
+    std::vector<std::uint64_t> answered;
+    FrameCount frames;
+  };
+
+  std::mutex mutex_;
+  std::map<std::string, Module> modules_;
+  double named_elsewhere_ = 0;
+};
+
+}  // namespace symbolicate
