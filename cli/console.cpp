@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cstdio>
 
@@ -28,10 +29,9 @@ void draw_bar(const Progress& progress) {
   constexpr std::uint64_t width = 24;
   const std::uint64_t filled =
       progress.total == 0 ? 0 : std::min(width, progress.done * width / progress.total);
-  const std::string line =
-      fmt::format("\r\033[K[{:<{}}] {}{} {:.30}", std::string(filled, '#'), width, progress.done,
-                  progress.total == 0 ? "" : fmt::format("/{}", progress.total),
-                  printable(progress.activity));
+  const std::string line = fmt::format(
+      "\r\033[K[{:<{}}] {}{} {:.30}", std::string(filled, '#'), width, progress.done,
+      progress.total == 0 ? "" : fmt::format("/{}", progress.total), printable(progress.activity));
   std::fputs(line.c_str(), stderr);
   is_bar_shown = true;
 }
