@@ -26,6 +26,10 @@ void write_meta(const Meta& meta, json::Writer& out) {
   out.key("interval").number(meta.interval).key("startTime").number(meta.start_time);
   out.key("processType").integer(0).key("product").string(meta.product);
   out.key("symbolicated").boolean(true);
+  // Members of our own, so that the analyses treat this file as they treat its source.
+  out.key("samplesIdleThreads").boolean(meta.samples_idle_threads);
+  out.key("hasTimes").boolean(meta.has_times);
+  out.key("markersShareClock").boolean(meta.markers_share_clock);
   if (!std::isnan(meta.profiling_start)) {
     out.key("profilingStartTime").raw(json::time_text(meta.profiling_start));
     out.key("profilingEndTime").raw(json::time_text(meta.profiling_end));
