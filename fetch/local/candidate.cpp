@@ -128,7 +128,8 @@ bool is_id_folder(std::string_view name) {
 std::vector<std::string_view> path_parts(std::string_view path) {
   std::vector<std::string_view> parts;
   while (!path.empty()) {
-    const auto part = path.substr(0, path.find_first_of("/\\"));
+    const std::string_view part(
+        path.begin(), std::ranges::find_if(path, [](char c) { return c == '/' || c == '\\'; }));
     if (!part.empty()) {
       parts.push_back(part);
     }

@@ -34,8 +34,12 @@ bool is_archive_name(std::string_view path) {
 Candidates Catalogue::named_after(const ModuleId& module) const {
   std::vector<std::size_t> indices;
   for (const auto& key : keys_of(module)) {
-    for (auto [entry, end] = by_key_.equal_range(key); entry != end; ++entry) {
-      indices.push_back(entry->second);
+    const std::size_t hash = std::hash<std::string>{}(key);
+    for (auto entry = std::ranges::lower_bound(by_key_, std::pair(hash, std::size_t{0}));
+         entry != by_key_.end() && entry->first == hash; ++entry) {
+      if (std::ranges::count(all_[entry->second]->keys(), key) > 0) {
+        indices.push_back(entry->second);
+      }
     }
   }
   std::ranges::sort(indices);
@@ -47,8 +51,23 @@ Candidates Catalogue::named_after(const ModuleId& module) const {
   return found;
 }
 
+void Catalogue::add_files(std::vector<FileRef> files) {
+  add_members(std::move(files), false, 0);
+  put_in_order();
+}
+
+void Catalogue::add_archive(const FileRef& zip) {
+  add_archive(zip, 0);
+  put_in_order();
+}
+
+void Catalogue::put_in_order() {
+  std::ranges::sort(by_key_);
+  std::ranges::stable_sort(loose_, {}, depth_of);
+  loose_.resize(std::min(loose_.size(), max_loose_files));
+}
+
 void Catalogue::add_members(std::vector<FileRef> files, bool in_apk, int depth) {
-  by_key_.reserve(by_key_.size() + 2 * files.size());
   for (FileRef& file : files) {
     if (is_resource_fork(file.name)) {
       continue;
@@ -60,10 +79,6 @@ void Catalogue::add_members(std::vector<FileRef> files, bool in_apk, int depth) 
     } else {
       damage_ = file.location + ": past the limit of 256 archives within others, 3 deep";
     }
-  }
-  if (loose_.size() > max_loose_files) {
-    std::ranges::stable_sort(loose_, {}, depth_of);
-    loose_.resize(max_loose_files);
   }
 }
 
@@ -86,8 +101,8 @@ void Catalogue::add_archive(const FileRef& zip, int depth) {
 
 void Catalogue::add(FileRef file, bool in_apk) {
   const auto& candidate = all_.emplace_back(std::make_shared<Candidate>(std::move(file), in_apk));
-  for (auto& key : candidate->keys()) {
-    by_key_.emplace(std::move(key), all_.size() - 1);
+  for (const auto& key : candidate->keys()) {
+    by_key_.emplace_back(std::hash<std::string>{}(key), all_.size() - 1);
   }
   // Most of an APK is resources.
   if (candidate->filed_under.empty() && (!in_apk || candidate->file.name.ends_with(".so"))) {

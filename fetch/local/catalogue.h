@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "fetch/local/candidate.h"
@@ -21,8 +21,8 @@ class Catalogue {
   explicit Catalogue(std::uint64_t max_unpacked_bytes) : max_unpacked_bytes_(max_unpacked_bytes) {}
 
   /// Adds files and, for those that are called like an APK or a zip of symbols, their members.
-  void add_files(std::vector<FileRef> files) { add_members(std::move(files), false, 0); }
-  void add_archive(const FileRef& zip) { add_archive(zip, 0); }
+  void add_files(std::vector<FileRef> files);
+  void add_archive(const FileRef& zip);
 
   /// The files whose name or place points to `module`.
   [[nodiscard]] Candidates named_after(const ModuleId& module) const;
@@ -37,11 +37,13 @@ class Catalogue {
   void add_members(std::vector<FileRef> files, bool in_apk, int depth);
   void add_archive(const FileRef& zip, int depth);
   void add(FileRef file, bool in_apk);
+  void put_in_order();
 
   std::uint64_t max_unpacked_bytes_;
   Candidates all_;
   Candidates loose_;
-  std::unordered_multimap<std::string, std::size_t> by_key_;
+  /// The hash of each key with its index in `all_`, in order. A zip can have 100,000 members.
+  std::vector<std::pair<std::size_t, std::size_t>> by_key_;
   std::size_t inner_archives_ = 0;
   std::string damage_;
   bool has_apk_ = false;

@@ -66,7 +66,7 @@ class LocalSource final : public SymbolSource {
       choice.consider(misnamed_files(all, wanted));
     }
     auto result = choice.finish();
-    return result ? std::move(*result) : absence(all, module);
+    return result ? std::move(*result) : absence(all, wanted);
   }
 
  private:
@@ -102,13 +102,20 @@ class LocalSource final : public SymbolSource {
     return files;
   }
 
-  [[nodiscard]] Miss absence(const Contents& all, const ModuleId& module) const {
+  [[nodiscard]] Miss absence(const Contents& all, const Wanted& wanted) const {
+    const ModuleId& module = wanted.module;
     if (!all.catalogue.damage().empty()) {
       return {ModuleStatus::corrupt, all.catalogue.damage()};
     }
     if (all.lone_file) {
-      return {ModuleStatus::missing,
-              lone_file_outcome_.get([&] { return describe(*all.lone_file); })};
+      Miss miss = lone_file_miss_.get([&] { return describe(*all.lone_file); });
+      // Its damage is no fault of this module's if it is called after another.
+      if (std::ranges::any_of(wanted.neighbours, [&](const ModuleId& other) {
+            return !all.catalogue.named_after(other).empty();
+          })) {
+        miss.status = ModuleStatus::missing;
+      }
+      return miss;
     }
     if (all.catalogue.has_apk() && all.catalogue.loose().empty()) {
       return {ModuleStatus::missing, "no native libraries; a split install has them in other APKs"};
@@ -123,13 +130,13 @@ class LocalSource final : public SymbolSource {
   }
 
   /// What a file is, given that it is not the module's.
-  [[nodiscard]] std::string describe(const Candidate& candidate) const {
+  [[nodiscard]] Miss describe(const Candidate& candidate) const {
     if (const auto& modules = candidate.modules(context_); !modules.empty()) {
-      return "holds " + modules[0].debug_name;
+      return {ModuleStatus::missing, "holds " + modules[0].debug_name};
     }
     const auto result = open_symbol_file(candidate.file, {}, context_);
     const auto* miss = std::get_if<Miss>(&result);
-    return miss != nullptr ? miss->reason : "holds another module";
+    return miss != nullptr ? *miss : Miss{ModuleStatus::missing, "holds another module"};
   }
 
   std::string name_;
@@ -137,7 +144,7 @@ class LocalSource final : public SymbolSource {
   Fill fill_;
   const SymbolContext& context_;
   Lazy<Contents> contents_;
-  Lazy<std::string> lone_file_outcome_;
+  Lazy<Miss> lone_file_miss_;
 };
 
 bool holds_zip(const FileRef& file) {

@@ -54,8 +54,17 @@ class MemberStream final : public Stream {
   zip_file_t* file_ = nullptr;
 };
 
-std::unique_ptr<Stream> open_member(const std::shared_ptr<Archive>& archive,
-                                    const zip_stat_t& member) {
+zip_stat_t describe_member(Archive& archive, zip_uint64_t index) {
+  const std::scoped_lock lock(archive.mutex);
+  zip_stat_t member;
+  if (zip_stat_index(archive.handle.get(), index, 0, &member) != 0) {
+    throw Error(fmt::format("damaged: {}", zip_strerror(archive.handle.get())));
+  }
+  return member;
+}
+
+std::unique_ptr<Stream> open_member(const std::shared_ptr<Archive>& archive, zip_uint64_t index) {
+  const zip_stat_t member = describe_member(*archive, index);
   if (member.comp_method != ZIP_CM_DEFLATE || member.encryption_method != ZIP_EM_NONE) {
     return std::make_unique<MemberStream>(archive, member, 0);
   }
@@ -88,15 +97,12 @@ ZipListing list_zip(const FileRef& zip, std::uint64_t limit) {
 
   ZipListing listing;
   const auto count = static_cast<zip_uint64_t>(zip_get_num_entries(archive->handle.get(), 0));
+  listing.members.reserve(count);
   for (zip_uint64_t index = 0; index < count; ++index) {
-    zip_stat_t member;
-    if (zip_stat_index(archive->handle.get(), index, 0, &member) != 0) {
-      throw Error(fmt::format("damaged: {}", zip_strerror(archive->handle.get())));
-    }
-    const std::string name = member.name;
+    const std::string name = describe_member(*archive, index).name;
     if (!name.ends_with('/')) {
-      listing.members.push_back({name, zip.location + "!/" + name, "",
-                                 [archive, member] { return open_member(archive, member); }});
+      listing.members.push_back({name, fmt::format("{}!/{}", zip.location, name), "",
+                                 [archive, index] { return open_member(archive, index); }});
     }
   }
   return listing;
