@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "formats/base/errors.h"
+#include "formats/base/text.h"
 #include "formats/profile/gecko/markers.h"
 #include "formats/profile/gecko/table.h"
 #include "formats/profile/gecko/thread_reader.h"
@@ -119,17 +120,19 @@ class TableThreadReader {
     const Table table(source_["stackTable"], {"prefix", "frame"});
     StackRow row;
     stacks_.reserve(table.most_rows());
-    table.read([&](std::size_t column,
-                   json::Cursor& cursor) { (column == 0 ? row.prefix : row.frame) = cursor.index(); },
-               [&] {
-                 if (row.prefix != no_index && row.prefix >= stacks_.size()) {
-                   throw Error(fmt::format("row {} has the prefix {}, which is not an earlier row",
-                                           stacks_.size(), row.prefix));
-                 }
-                 checked("frame", row.frame, frames_.size());
-                 stacks_.push_back({row});
-                 row = {};
-               });
+    table.read(
+        [&](std::size_t column, json::Cursor& cursor) {
+          (column == 0 ? row.prefix : row.frame) = cursor.index();
+        },
+        [&] {
+          if (row.prefix != no_index && row.prefix >= stacks_.size()) {
+            throw Error(fmt::format("row {} has the prefix {}, which is not an earlier row",
+                                    stacks_.size(), row.prefix));
+          }
+          checked("frame", row.frame, frames_.size());
+          stacks_.push_back({row});
+          row = {};
+        });
     thread_.stacks.reserve(stacks_.size() + stacks_.size() / 4);
   }
 
@@ -138,8 +141,11 @@ class TableThreadReader {
     if (const Index made = raw.made[static_cast<std::size_t>(role)]; made != no_index) {
       return made;
     }
-    FrameRow row = context_.locations.frame(thread_.strings[raw.location], role, thread_.strings);
-    row.relevant_for_js = raw.relevant_for_js;
+    std::string_view location = thread_.strings[raw.location];
+    // Before there was a column for it, a prefix said that a label is relevant for JavaScript.
+    const bool is_entry = context_.version < 14 && consume_prefix(location, "AutoEntryScript ");
+    FrameRow row = context_.locations.frame(location, role, thread_.strings);
+    row.relevant_for_js = raw.relevant_for_js || is_entry;
     row.inner_window_id = raw.inner_window_id;
     row.implementation = raw.implementation < string_count_ ? raw.implementation : no_index;
     row.line = raw.line == no_index ? row.line : raw.line;
