@@ -6,9 +6,14 @@
 
 #include "formats/io/file.h"
 #include "formats/io/inflate.h"
+#include "formats/io/szip.h"
+#include "formats/io/xz.h"
 #include "formats/symbols/breakpad/records.h"
 #include "formats/symbols/breakpad/table.h"
 #include "formats/symbols/identity.h"
+#include "formats/symbols/native/native_file.h"
+#include "formats/symbols/native/native_workers.h"
+#include "formats/symbols/nm_table.h"
 #include "symbolicate/error.h"
 
 namespace symbolicate {
@@ -19,8 +24,13 @@ struct OpenFile {
   OpenFile(const FileRef& given, const SymbolContext& run) : file(given), context(run) {
     const std::uint64_t limit = context.options.max_unpacked_bytes;
     content = std::make_unique<PeekStream>(file.open(), limit);
-    if (is_gzip(content->head())) {
-      content = unpack(std::move(content), limit);
+    const std::string_view head = content->head();
+    const auto decode = is_gzip(head)   ? inflate_gzip
+                        : is_xz(head)   ? decode_xz
+                        : is_szip(head) ? decode_szip
+                                        : nullptr;
+    if (decode != nullptr) {
+      content = std::make_unique<PeekStream>(decode(std::move(content)), limit);
     } else {
       path = file.path;
     }
@@ -54,8 +64,29 @@ SearchResult open_breakpad(OpenFile& file, const ModuleId& wanted) {
                file.file.location, compare_identity(wanted, id) == Identity::same};
 }
 
+std::vector<ModuleId> identify_native(OpenFile& file) {
+  return identify_native_file({file.file, *file.content, file.path}, file.context);
+}
+
+SearchResult open_native(OpenFile& file, const ModuleId& wanted) {
+  return open_native_file({file.file, *file.content, file.path}, wanted, file.context);
+}
+
+std::vector<ModuleId> identify_nm(OpenFile& file) { return {nm_module_id(file.file)}; }
+
+SearchResult open_nm(OpenFile& file, const ModuleId& wanted) {
+  const ModuleId id = nm_module_id(file.file);
+  if (auto miss = refuse_other_build(wanted, id, file.context.options)) {
+    return std::move(*miss);
+  }
+  return Found{read_nm_table(*file.content, id), file.file.location,
+               compare_identity(wanted, id) == Identity::same};
+}
+
 constexpr std::array kinds{
     Kind{is_breakpad, identify_breakpad, open_breakpad},
+    Kind{is_native_file, identify_native, open_native},
+    Kind{is_nm_output, identify_nm, open_nm},
 };
 
 const Kind* kind_of(const OpenFile& file) {
@@ -67,7 +98,7 @@ const Kind* kind_of(const OpenFile& file) {
 }  // namespace
 
 SymbolContext make_symbol_context(const Options& options, Workers& workers, Scratch& scratch) {
-  return {options, workers, scratch};
+  return {options, workers, scratch, std::make_shared<NativeWorkers>(options, workers.count())};
 }
 
 SearchResult open_symbol_file(const FileRef& file, const ModuleId& wanted,
@@ -106,9 +137,10 @@ std::optional<Miss> refuse_other_build(const ModuleId& wanted, const ModuleId& f
     return Miss{ModuleStatus::mismatch,
                 fmt::format("has code id {}, wanted {}", found.code_id, wanted.code_id)};
   }
-  return Miss{ModuleStatus::mismatch,
-              fmt::format("has {}, wanted {}",
-                          found.debug_id.empty() ? "no id" : "id " + found.debug_id, wanted.debug_id)};
+  return Miss{
+      ModuleStatus::mismatch,
+      fmt::format("has {}, wanted {}", found.debug_id.empty() ? "no id" : "id " + found.debug_id,
+                  wanted.debug_id)};
 }
 
 }  // namespace symbolicate

@@ -1,0 +1,164 @@
+#include "formats/symbols/native/native_table.h"
+
+#include <algorithm>
+
+#include "formats/base/text.h"
+#include "formats/symbols/native/encoding.h"
+
+namespace symbolicate {
+namespace {
+
+using protocol::Action;
+
+/// How much of its earlier answers one table remembers.
+constexpr std::size_t max_known_bytes = std::size_t{16} << 20;
+constexpr std::size_t bytes_per_known_address = 48;
+
+std::size_t size_of(const Symbols& symbols) {
+  std::size_t bytes =
+      symbols.frames.size() * sizeof(SymbolFrame) + symbols.found.size() * sizeof(Symbol);
+  for (const std::string_view text : symbols.strings) {
+    bytes += text.size() + sizeof text;
+  }
+  return bytes;
+}
+
+/// Joins the parts of an answer, trusting none of its indices.
+class AnswerReader {
+ public:
+  void read(std::string_view bytes) {
+    const auto part = protocol::decode<protocol::LookupPart>(bytes);
+    for (const std::string& text : part.strings) {
+      strings_.push_back(symbols.strings.intern(text));
+    }
+    for (const SymbolFrame& frame : part.frames) {
+      check(frame.function < strings_.size() &&
+            (frame.file == no_index || frame.file < strings_.size()));
+      symbols.frames.push_back({strings_[frame.function],
+                                frame.file == no_index ? no_index : strings_[frame.file],
+                                frame.line});
+    }
+    for (const Symbol& symbol : part.found) {
+      check(symbol.frame_count > 0 &&
+            std::size_t{symbol.first_frame} + symbol.frame_count <= symbols.frames.size());
+      symbols.found.push_back(symbol);
+    }
+  }
+
+  Symbols symbols;
+
+ private:
+  static void check(bool holds) {
+    if (!holds) {
+      throw Error("the worker's answer is garbled");
+    }
+  }
+
+  std::vector<Index> strings_;  ///< Two mangled names may be one name here.
+};
+
+}  // namespace
+
+NativeTable::NativeTable(std::shared_ptr<NativeWorkers> pool, NativeFile file,
+                         const protocol::Slice& slice, ModuleId id, const Options& options,
+                         const Fetch& fetch)
+    : pool_(std::move(pool)),
+      file_(std::move(file)),
+      os_(slice.os),
+      source_{file_.path, slice.debug_id, options.system, options.sysroot} {
+  protocol::Opened opened = open();
+  if (!opened.missing_supplement.empty() && fetch) {
+    if (const auto supplement = fetch(opened.missing_supplement)) {
+      source_.supplement = *supplement;
+      opened = open();
+    }
+  }
+  info_ = {std::move(id), opened.has_debug_info, std::move(opened.segments), opened.memory_bytes};
+}
+
+protocol::Opened NativeTable::open() const {
+  seat_.emplace(*pool_);
+  protocol::Opened opened;
+  ask({.action = Action::open},
+      [&](std::string_view part) { opened = protocol::decode<protocol::Opened>(part); });
+  return opened;
+}
+
+void NativeTable::ask(protocol::Request request, const PartHandler& on_part) const {
+  if (!failure_.empty()) {
+    throw Error(failure_);
+  }
+  request.source = source_;
+  try {
+    warnings_ = seat_->ask(std::move(request), file_.file, on_part);
+  } catch (const Error& error) {
+    failure_ = error.what();
+    throw;
+  }
+}
+
+Symbols NativeTable::ask_about(std::vector<std::uint64_t> addresses) const {
+  AnswerReader reader;
+  ask({.action = Action::lookup, .addresses = std::move(addresses)},
+      [&](std::string_view part) { reader.read(part); });
+  return std::move(reader.symbols);
+}
+
+Symbols NativeTable::lookup(std::span<const std::uint64_t> addresses) const {
+  const std::lock_guard lock(mutex_);
+  std::vector<std::uint64_t> fresh;
+  std::ranges::copy_if(addresses, std::back_inserter(fresh),
+                       [&](std::uint64_t address) { return !known_.contains(address); });
+  if (!fresh.empty()) {
+    Symbols answer = ask_about(fresh);
+    const std::size_t bytes = size_of(answer) + fresh.size() * bytes_per_known_address;
+    if (bytes > max_known_bytes && fresh.size() == addresses.size()) {
+      return answer;
+    }
+    known_bytes_ += bytes;
+    const Symbols& kept = answers_.emplace_back(std::move(answer));
+    for (const std::uint64_t address : fresh) {
+      known_.emplace(address, Known{&kept, kept.find(address)});
+    }
+  }
+  Symbols symbols;
+  for (const std::uint64_t address : addresses) {
+    if (const Known& known = known_.at(address); known.symbol != nullptr) {
+      symbols.add_from(*known.answer, *known.symbol, address);
+    }
+  }
+  if (known_bytes_ > max_known_bytes) {
+    known_.clear();
+    answers_.clear();
+    known_bytes_ = 0;
+  }
+  return symbols;
+}
+
+std::optional<std::uint64_t> NativeTable::address_of(std::string_view name) const {
+  const std::lock_guard lock(mutex_);
+  std::vector<std::uint64_t> found;
+  ask({.action = Action::address_of, .text = std::string(name)},
+      [&](std::string_view part) { found = protocol::decode<decltype(found)>(part); });
+  return found.empty() ? std::nullopt : std::optional(found.front());
+}
+
+std::vector<Warning> NativeTable::warnings() const {
+  const std::lock_guard lock(mutex_);
+  return warnings_;
+}
+
+void NativeTable::write_breakpad(Sink& out) const {
+  const ModuleId& id = info_.id;
+  const std::string arch = id.arch.starts_with("armv") ? "arm" : id.arch;
+  out.write("MODULE " + os_ + " " + arch + " " + id.debug_id + " " + printable(id.debug_name) +
+            "\n");
+  if (!id.code_id.empty()) {
+    const std::string name = os_ == "windows" ? " " + printable(id.name) : "";
+    out.write("INFO CODE_ID " + to_upper(id.code_id) + name + "\n");
+  }
+  const std::lock_guard lock(mutex_);
+  ask({.action = Action::dump}, [&](std::string_view part) { out.write(part); });
+}
+
+}  // namespace symbolicate

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <unordered_map>
+
+#include "formats/io/sink.h"
+#include "formats/symbols/native/native_workers.h"
+#include "formats/symbols/symbol_table.h"
+
+namespace symbolicate {
+
+/// A native file, held open so that it may be renamed or removed meanwhile.
+struct NativeFile {
+  File file;
+  std::string path{};  ///< Empty for a mere copy.
+};
+
+/// The symbols of an ELF, Mach-O, PE or PDB file, which a worker holds open.
+class NativeTable final : public SymbolTable {
+ public:
+  using Fetch = std::function<std::optional<std::string>(const std::string& build_id)>;
+
+  /// Opens `slice` of `file`, known as `id`. `fetch`, if set, gets a dwz file that is not local.
+  NativeTable(std::shared_ptr<NativeWorkers> pool, NativeFile file, const protocol::Slice& slice,
+              ModuleId id, const Options& options, const Fetch& fetch);
+
+  [[nodiscard]] const SymbolTableInfo& info() const override { return info_; }
+  [[nodiscard]] Symbols lookup(std::span<const std::uint64_t> addresses) const override;
+  [[nodiscard]] std::optional<std::uint64_t> address_of(std::string_view name) const override;
+  [[nodiscard]] std::vector<Warning> warnings() const override;
+
+  /// Writes all that the table knows as a Breakpad file.
+  void write_breakpad(Sink& out) const;
+
+ private:
+  /// Null where the address has no symbol.
+  struct Known {
+    const Symbols* answer;
+    const Symbol* symbol;
+  };
+
+  /// The caller holds `mutex_`.
+  void ask(protocol::Request request, const PartHandler& on_part) const;
+  protocol::Opened open() const;
+  Symbols ask_about(std::vector<std::uint64_t> addresses) const;
+
+  std::shared_ptr<NativeWorkers> pool_;
+  NativeFile file_;
+  std::string os_;
+  protocol::Source source_;
+  SymbolTableInfo info_;
+
+  mutable std::mutex mutex_;
+  mutable std::optional<NativeWorkers::Seat> seat_;
+  mutable std::vector<Warning> warnings_;
+  mutable std::string failure_;  ///< Kept, so that a file hangs a worker only once.
+  mutable std::deque<Symbols> answers_;
+  mutable std::unordered_map<std::uint64_t, Known> known_;
+  mutable std::size_t known_bytes_ = 0;
+};
+
+}  // namespace symbolicate

@@ -1,0 +1,114 @@
+#include "formats/symbols/native/sysroot.h"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "formats/base/text.h"
+#include "formats/io/file.h"
+
+namespace symbolicate {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// As many as Linux follows in one path.
+constexpr int max_links = 40;
+
+std::vector<std::string> names_in(const std::string& folder) {
+  std::vector<std::string> names;
+  std::error_code error;
+  for (fs::directory_iterator entry(folder + "/", error), end; entry != end;
+       entry.increment(error)) {
+    names.push_back(entry->path().filename());
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+std::string spelling_in(const std::string& folder, std::string name) {
+  if (!path_exists(folder + "/" + name)) {
+    for (std::string& other : names_in(folder)) {
+      if (equals_ignoring_case(other, name)) {
+        return std::move(other);
+      }
+    }
+  }
+  return name;
+}
+
+}  // namespace
+
+std::string real_path(const std::string& path) {
+  std::error_code error;
+  const auto real = fs::canonical(path, error);
+  return error ? path : real.string();
+}
+
+Sysroot::Sysroot(const std::string& folder) : root_(real_path(folder)) {
+  if (root_ == "/") {
+    root_.clear();
+  }
+}
+
+std::optional<std::string> Sysroot::resolve(std::string_view path) const {
+  if (contains(path, std::string_view("\0", 1))) {
+    return std::nullopt;
+  }
+  const bool has_drive = path.size() > 2 && path[0] != '/' && path[1] == ':';
+  const bool windows = has_drive || path.starts_with('\\');
+  std::string rest(path.substr(has_drive ? 2 : 0));
+  if (windows) {
+    std::ranges::replace(rest, '\\', '/');
+  }
+  std::string here = root_;
+  for (int links = 0; !rest.empty();) {
+    std::string_view after = rest;
+    const std::string name(take_until(after, '/'));
+    rest = std::string(after);
+    if (name == "..") {
+      here.resize(here.size() > root_.size() ? here.rfind('/') : root_.size());
+    } else if (!name.empty() && name != ".") {
+      const std::string next = here + "/" + (windows ? spelling_in(here, name) : name);
+      std::error_code error;
+      const fs::path target = fs::read_symlink(next, error);
+      if (error == std::errc::invalid_argument) {  // It is there, and no link.
+        here = next;
+      } else if (error || ++links > max_links) {
+        return std::nullopt;
+      } else {
+        here.resize(target.is_absolute() ? root_.size() : here.size());
+        rest.insert(0, target.string() + "/");
+      }
+    }
+  }
+  return here;
+}
+
+std::optional<std::string> Sysroot::find_file(std::string_view path) const {
+  const auto file = resolve(path);
+  // Only a regular file has a size. Those of /proc, where a read may block, claim to be empty.
+  std::error_code error;
+  return file && fs::file_size(*file, error) > 0 && !error ? file : std::nullopt;
+}
+
+std::vector<std::string> Sysroot::list(std::string_view path) const {
+  const auto folder = resolve(path);
+  auto paths = folder ? names_in(*folder) : std::vector<std::string>{};
+  for (std::string& name : paths) {
+    name = join_path(path, name);
+  }
+  return paths;
+}
+
+std::optional<std::string> Sysroot::inner_path(std::string_view real) const {
+  return consume_prefix(real, root_) && real.starts_with('/') ? std::optional(std::string(real))
+                                                              : std::nullopt;
+}
+
+std::string build_id_debug_path(std::string_view build_id) {
+  std::string digits = to_lower(build_id);
+  digits.insert(std::min<std::size_t>(2, digits.size()), "/");
+  return "/usr/lib/debug/.build-id/" + digits + ".debug";
+}
+
+}  // namespace symbolicate

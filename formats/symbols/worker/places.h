@@ -1,0 +1,43 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formats/symbols/native/protocol.h"
+#include "formats/symbols/native/sysroot.h"
+
+namespace symbolicate::worker {
+
+using Paths = std::vector<std::string>;
+
+/// Where the companions of one file may be. Each function adds the regular files that it finds.
+class Places {
+ public:
+  explicit Places(const protocol::Source& source);
+  /// The places of a companion that was found at `path`.
+  [[nodiscard]] Places around(const std::string& path) const;
+
+  /// The file's own path and folder, within the sysroot if it lies there; empty for a mere copy.
+  [[nodiscard]] const std::string& path() const { return path_; }
+  [[nodiscard]] std::string folder() const;
+
+  /// `name`, relative to the file's folder.
+  void beside(std::string_view name, Paths& found) const;
+  /// The files in `folder`, a path as `path()` is.
+  void within(std::string_view folder, Paths& found) const;
+  /// `path` on the profiled machine, unless the system is not to be searched.
+  void in_system(std::string_view path, Paths& found) const;
+  /// A path that was written into the file when it was built: there, or beside the file.
+  void recorded(std::string_view path, Paths& found) const;
+
+ private:
+  void locate(const std::string& path);
+
+  Sysroot sysroot_;
+  bool system_;
+  Sysroot home_{"/"};  ///< The root that `path_` is in.
+  std::string path_;
+};
+
+}  // namespace symbolicate::worker
