@@ -43,10 +43,12 @@ void print(std::string_view text) {
   with_context("standard output", [&] { File::standard_output().write(text); });
 }
 
+std::string printable_line(std::string_view line) { return printable(line) + "\n"; }
+
 void print_message(std::string_view line) {
   is_silent.wait(true);
   erase_bar();
-  std::fputs((printable(line) + "\n").c_str(), stderr);
+  std::fputs(printable_line(line).c_str(), stderr);
 }
 
 void fall_silent() {
@@ -74,10 +76,14 @@ Options Console::watch(Options options, const std::vector<std::string>& inputs) 
   return options;
 }
 
-int Console::finish(const Report& report) const {
+int Console::finish(const Report& report, bool were_warnings_shown) const {
   erase_bar();
   const Detail detail = quiet_ ? Detail::errors : verbose_ ? Detail::all : Detail::usual;
-  for (const std::string& line : summarize(report, detail)) {
+  Report untold = report;
+  for (ProfileReport& profile : untold.profiles) {
+    profile.warnings.resize(were_warnings_shown ? 0 : profile.warnings.size());
+  }
+  for (const std::string& line : summarize(untold, detail)) {
     print_message(line);
   }
   if (report_path_ == "-") {

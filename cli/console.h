@@ -9,6 +9,8 @@ namespace symbolicate::cli {
 
 /// Writes to standard output. Throws Error if it is closed or full.
 void print(std::string_view text);
+/// `line` with control characters made harmless, and a line end.
+[[nodiscard]] std::string printable_line(std::string_view line);
 /// Writes one line to standard error, with control characters made harmless.
 void print_message(std::string_view line);
 /// Makes `print_message` wait for ever, so that a program that is dying of a signal does not first
@@ -24,7 +26,7 @@ class Console {
   /// `--report` names one of `inputs`.
   [[nodiscard]] Options watch(Options options, const std::vector<std::string>& inputs) const;
   /// Prints the summary, writes `--report`, and returns the exit code.
-  [[nodiscard]] int finish(const Report& report) const;
+  [[nodiscard]] int finish(const Report& report, bool were_warnings_shown = false) const;
 
  private:
   std::string report_path_;

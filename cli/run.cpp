@@ -12,6 +12,11 @@ class Run final : public Command {
     arguments.text("-o,--output", "OUT", job_.output,
                    "A directory, a zip, a file or - (default: a fresh temporary directory)");
     declare_format(arguments, job_);
+    arguments.choice(
+        "--split", {"pages"}, [this](std::size_t) { job_.split_pages = true; },
+        "Write one profile for each page load or subtest");
+    arguments.flag("--cpu", job_.cpu, "Weigh pictures by CPU time, so that waiting does not count");
+    declare_selection(arguments, job_.selection);
     declare_sources(arguments, options_);
     declare_gates(arguments, job_.gates);
     console_.declare(arguments);

@@ -7,7 +7,10 @@
 
 #include "formats/base/errors.h"
 #include "formats/profile/reader.h"
+#include "formats/profile/weights.h"
+#include "symbolicator/analyses/health.h"
 #include "symbolicator/resolver.h"
+#include "symbolicator/transforms/select.h"
 
 namespace symbolicate {
 namespace {
@@ -34,7 +37,11 @@ void check_gates(const Gates& gates, Report& report) {
 class Pipeline {
  public:
   Pipeline(Session& session, const Batch& batch, const Steps& steps)
-      : session_(session), batch_(batch), steps_(steps), slots_(batch.files.size()) {}
+      : session_(session),
+        batch_(batch),
+        steps_(steps),
+        selector_(steps.selection),
+        slots_(batch.files.size()) {}
 
   Report run() {
     session_.options.progress({"profiles", 0, slots_.size()});
@@ -75,7 +82,7 @@ class Pipeline {
       if (!profile) {
         return std::nullopt;
       }
-      report.warnings = profile->warnings;
+      report.warnings = warnings_on(*profile);
       if (std::ranges::count(report.warnings, truncated_code, &Warning::code) > 0) {
         report.status = ProfileStatus::salvaged;
       }
@@ -84,7 +91,9 @@ class Pipeline {
       if (steps_.inspect) {
         steps_.inspect(item);
       }
-      report.samples = static_cast<std::uint64_t>(std::clamp(sample_count(*profile) + 0.5, 0.0, 1e18));
+      selector_.apply(*profile, report.warnings);
+      report.samples =
+          static_cast<std::uint64_t>(std::clamp(sample_count(*profile) + 0.5, 0.0, 1e18));
       symbols = resolve(session_, input.sources, *profile, tally_);
       session_.check_cancelled();
       steps_.consume(item);
@@ -92,6 +101,16 @@ class Pipeline {
       fail(report, describe_failure());
     }
     return report;
+  }
+
+  std::vector<Warning> warnings_on(const Profile& profile) const {
+    std::vector<Warning> warnings = profile.warnings;
+    std::ranges::move(health_warnings(profile, steps_.expected), std::back_inserter(warnings));
+    if (steps_.wants_cpu && !has_cpu_times(profile)) {
+      warnings.push_back(
+          {"no-cpu-times", "it has no CPU times, so each sample counts in full", true});
+    }
+    return warnings;
   }
 
   void commit_in_order(std::size_t finished) {
@@ -114,8 +133,8 @@ class Pipeline {
   /// What concerns an input as a whole, whose profiles are those of the report from `first`.
   static void report_input(const OpenInput& input, std::size_t first, Report& report) {
     if (first == report.profiles.size()) {
-      const char* const usual = input.is_collection ? "holds no profile"
-                                                    : "not a profile of any format that we read";
+      const char* const usual =
+          input.is_collection ? "holds no profile" : "not a profile of any format that we read";
       fail(report.profiles.emplace_back(ProfileReport{input.name}),
            !input.error.empty()        ? input.error
            : !input.truncation.empty() ? input.truncation
@@ -131,6 +150,7 @@ class Pipeline {
   Session& session_;
   const Batch& batch_;
   const Steps& steps_;
+  const Selector selector_;
   Tally tally_;
   std::vector<Slot> slots_;
   std::mutex mutex_;

@@ -6,7 +6,7 @@
 
 #include "formats/profile/profile.h"
 #include "formats/profile/rewriter.h"
-#include "symbolicate/job.h"
+#include "symbolicate/analysis.h"
 #include "symbolicator/inputs.h"
 #include "symbolicator/session.h"
 
@@ -27,6 +27,8 @@ struct Steps {
   Selection selection{};
   Gates gates{};
   bool for_rewriting = false;
+  bool wants_cpu = false;  ///< A profile without CPU times gets a note.
+  Expectations expected{};
   /// Optional: sees the profile whole, as it was read.
   std::function<void(Item&)> inspect{};
   /// Takes the selected part, symbolicated. It may move from the profile.
@@ -35,7 +37,7 @@ struct Steps {
   std::function<void(std::size_t index, ProfileReport&)> commit{};
 };
 
-/// Reads, selects, symbolicates and hands on each profile of a batch.
+/// Reads, checks, selects, symbolicates and hands on each profile of a batch.
 [[nodiscard]] Report process_batch(Session& session, const Batch& batch, const Steps& steps);
 
 }  // namespace symbolicate

@@ -1,41 +1,119 @@
-#include "symbolicate/symbolicator.h"
-#include "symbolicator/output/destination.h"
+#include "formats/base/errors.h"
+#include "symbolicate/analysis.h"
+#include "symbolicator/output/outputs.h"
 #include "symbolicator/pipeline.h"
+#include "symbolicator/transforms/merge.h"
+#include "symbolicator/transforms/select.h"
+#include "symbolicator/transforms/split.h"
 
 namespace symbolicate {
+namespace {
 
-Report Symbolicator::run(const Job& job) const {
-  Session session(options_);
-  const Batch batch = open_inputs(session, job.inputs);
-  Destination destination(job, session, batch);
-  const OutputFormat& format = *destination.target().format;
-  std::vector<std::vector<Staged>> staged(batch.files.size());
-
-  Steps steps{job.selection, job.gates, format.format == Format::original};
-  steps.inspect = [&](Item& item) {
-    if (steps.for_rewriting && !item.profile.rewriter) {
-      throw UsageError(item.file.file.location +
-                       ": --format original cannot rewrite this format; use processed, folded, "
-                       "pprof, flamegraph or html");
+/// A job, from its inputs to its outputs.
+class Run {
+ public:
+  Run(const Options& options, const Job& job)
+      : job_(job),
+        session_(options),
+        batch_(open_inputs(session_, job.inputs)),
+        destination_(job, session_, batch_),
+        format_(*destination_.target().format),
+        outputs_((format_.write != nullptr ? file_outputs : run_report)(
+            {job, batch_, session_.workers, destination_})),
+        steps_{job.selection, job.gates, format_.format == Format::original, job.cpu} {
+    if (steps_.for_rewriting && (job.split_pages || !selects_all(job.selection))) {
+      throw UsageError("--format original changes only names; it cannot split or select");
     }
-  };
-  steps.consume = [&](Item& item) {
-    const WriteContext context{job, item.symbols, session.workers, item.file.relative_path};
-    staged[item.index].push_back(destination.stage(
-        destination.name_for(item.file), [&](Sink& out) { format.write(item.profile, context, out); }));
-  };
-  steps.commit = [&](std::size_t index, ProfileReport& report) {
-    for (Staged& output : staged[index]) {
-      report.outputs.push_back(destination.publish(std::move(output)));
-    }
-  };
-
-  Report report = process_batch(session, batch, steps);
-  destination.finish(report);
-  if (auto warning = session.scratch.remove()) {
-    report.warnings.push_back(std::move(*warning));
   }
-  return report;
+
+  Report each_profile() {
+    std::vector<std::vector<Part>> parts(batch_.files.size());
+    steps_.inspect = [&](Item& item) {
+      if (steps_.for_rewriting && !item.profile.rewriter) {
+        throw UsageError(item.file.file.location +
+                         ": --format original cannot rewrite this format; use processed, folded, "
+                         "pprof, flamegraph or html");
+      }
+      if (job_.split_pages) {
+        parts[item.index] = find_parts(item.profile);
+      }
+    };
+    steps_.consume = [&](Item& item) {
+      const auto add = [&](const Profile& profile, const Part& part) {
+        session_.check_cancelled();
+        outputs_->add(item.index,
+                      {profile, item.symbols, destination_.name_for(item.file, part.name),
+                       destination_.page_for(item.file), part.name,
+                       part.title.empty() ? item.file.relative_path : part.title});
+      };
+      if (job_.split_pages) {
+        split(item.profile, parts[item.index], item.report.warnings, add);
+      } else {
+        add(item.profile, {});
+      }
+    };
+    steps_.commit = [&](std::size_t index, ProfileReport& own) { outputs_->commit(index, own); };
+    return finish(process_batch(session_, batch_, steps_));
+  }
+
+  Report merged(MergeMode mode) {
+    if (steps_.for_rewriting || job_.split_pages) {
+      throw UsageError("a merge can be neither split nor written in --format original");
+    }
+    std::vector<Profile> read(batch_.files.size());
+    std::vector<Profile> profiles;
+    steps_.consume = [&](Item& item) { read[item.index] = std::move(item.profile); };
+    steps_.commit = [&](std::size_t index, ProfileReport&) {
+      profiles.push_back(std::move(read[index]));
+    };
+    Report report = process_batch(session_, batch_, steps_);
+    try {
+      if (!profiles.empty()) {
+        write_merged(merge_profiles(std::move(profiles), mode, report.warnings), report);
+      }
+    } catch (...) {
+      report.errors.push_back("cannot merge: " + describe_failure());
+    }
+    return finish(std::move(report));
+  }
+
+ private:
+  void write_merged(const Profile& profile, Report& report) {
+    const std::string name = "merged";
+    outputs_->add(0, {profile, {}, {name, destination_.target().extension("")}, name, "", name});
+    ProfileReport written;
+    outputs_->commit(0, written);
+    for (ProfileReport& source : report.profiles) {
+      if (source.status != ProfileStatus::failed) {
+        source.outputs = written.outputs;
+      }
+    }
+  }
+
+  Report finish(Report report) {
+    outputs_->finish(report);
+    destination_.finish(report);
+    if (auto warning = session_.scratch.remove()) {
+      report.warnings.push_back(std::move(*warning));
+    }
+    return report;
+  }
+
+  const Job& job_;
+  Session session_;
+  const Batch batch_;
+  Destination destination_;
+  const OutputFormat& format_;
+  std::unique_ptr<Outputs> outputs_;
+  Steps steps_;
+};
+
+}  // namespace
+
+Report Symbolicator::run(const Job& job) const { return Run(options_, job).each_profile(); }
+
+Report merge(const Symbolicator& symbolicator, const Job& job, MergeMode mode) {
+  return Run(symbolicator.options(), job).merged(mode);
 }
 
 }  // namespace symbolicate

@@ -3,7 +3,9 @@
 #include <array>
 
 #include "formats/profile/folded/writer.h"
+#include "formats/profile/pprof/writer.h"
 #include "formats/profile/processed/writer.h"
+#include "formats/views/flame_graph.h"
 
 namespace symbolicate {
 namespace {
@@ -16,6 +18,9 @@ constexpr std::array formats{
     OutputFormat{Format::processed, ".json", write_processed},
     OutputFormat{Format::original, "", write_original},
     OutputFormat{Format::folded, ".folded", write_folded},
+    OutputFormat{Format::pprof, ".pb.gz", write_pprof},
+    OutputFormat{Format::flamegraph, ".svg", write_flame_graph},
+    OutputFormat{Format::html, ".html", nullptr},
 };
 
 }  // namespace

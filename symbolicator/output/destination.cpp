@@ -17,6 +17,8 @@ std::string scratch_parent(Kind kind, const std::string& output) {
   return kind == Kind::directory ? output : temporary_directory();
 }
 
+}  // namespace
+
 std::set<std::string> identities_of_inputs(const Batch& batch, const Options& options) {
   std::set<std::string> identities;
   for (const OpenInput& input : batch.inputs) {
@@ -34,17 +36,21 @@ std::set<std::string> identities_of_inputs(const Batch& batch, const Options& op
   return identities;
 }
 
-}  // namespace
+void refuse_to_replace(const std::string& path, const std::set<std::string>& identities) {
+  if (identities.contains(file_identity(path))) {
+    throw UsageError(path + ": is an input, and an input is never overwritten");
+  }
+}
 
 Destination::Destination(const Job& job, Session& session, const Batch& batch)
     : job_(job),
+      batch_(batch),
       workers_(session.workers),
       target_(choose_target(job)),
       inputs_(identities_of_inputs(batch, session.options)),
       scratch_(scratch_parent(target_.kind, job.output)) {
-  const bool replaces_file = target_.kind == Kind::file || target_.kind == Kind::zip;
-  if (replaces_file && inputs_.contains(file_identity(job.output))) {
-    throw UsageError(job.output + ": is an input, and an input is never overwritten");
+  if (target_.kind == Kind::file || target_.kind == Kind::zip) {
+    refuse_to_replace(job.output, inputs_);
   }
   UniqueNames folders;
   for (const OpenInput& input : batch.inputs) {
@@ -54,9 +60,18 @@ Destination::Destination(const Job& job, Session& session, const Batch& batch)
   }
 }
 
-FileName Destination::name_for(const InputFile& file) const {
+FileName Destination::name_for(const InputFile& file, std::string_view part) const {
   const FileName own = split_extension(file.relative_path);
-  return {join_path(folders_[file.input], own.stem), target_.extension(own.extension)};
+  std::string stem = own.stem;
+  if (!part.empty()) {
+    stem = join_path(batch_.inputs[file.input].is_collection ? stem : "", part);
+  }
+  return {join_path(folders_[file.input], stem), target_.extension(own.extension)};
+}
+
+std::string Destination::page_for(const InputFile& file) const {
+  return join_path(batch_.inputs[file.input].is_collection ? folders_[file.input] : "",
+                   page_of(split_extension(file.relative_path).stem));
 }
 
 Staged Destination::stage(FileName name, const std::function<void(Sink&)>& write) {

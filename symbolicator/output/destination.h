@@ -13,6 +13,12 @@
 
 namespace symbolicate {
 
+/// The file identities of a batch and its symbols.
+[[nodiscard]] std::set<std::string> identities_of_inputs(const Batch& batch,
+                                                         const Options& options);
+/// Throws UsageError if `path` is one of them.
+void refuse_to_replace(const std::string& path, const std::set<std::string>& identities);
+
 /// A whole output, waiting in scratch for its final name.
 struct Staged {
   FileName name;
@@ -27,8 +33,11 @@ class Destination {
   Destination(const Job& job, Session& session, const Batch& batch);
 
   [[nodiscard]] const Target& target() const { return target_; }
-  /// The name for the output of one of the batch's files, with the target's extension.
-  [[nodiscard]] FileName name_for(const InputFile& file) const;
+  /// The name for the output of one of the batch's files, or of a part of it, with the target's
+  /// extension. The parts of a file in a zip or directory get a folder of that file's name.
+  [[nodiscard]] FileName name_for(const InputFile& file, std::string_view part = {}) const;
+  /// The name that a file shares with its repeats.
+  [[nodiscard]] std::string page_for(const InputFile& file) const;
 
   /// Has `write` make an output. Any number of threads may call it.
   [[nodiscard]] Staged stage(FileName name, const std::function<void(Sink&)>& write);
@@ -42,6 +51,7 @@ class Destination {
   void publish_held(Report& report);
 
   const Job& job_;
+  const Batch& batch_;
   Workers& workers_;
   Target target_;
   std::vector<std::string> folders_;  ///< By input; empty if there is one.

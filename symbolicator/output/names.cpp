@@ -1,6 +1,7 @@
 #include "symbolicator/output/names.h"
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 
@@ -44,6 +45,13 @@ FileName split_extension(std::string_view path) {
   const std::size_t size = dot == std::string_view::npos || dot == 0 ? 0 : name.size() - dot;
   return {std::string(path.substr(0, path.size() - size)),
           std::string(path.substr(path.size() - size))};
+}
+
+std::string page_of(std::string stem) {
+  static const RE2 repeat(R"((^|[-/_.])((page)?cycle[-_]|iteration-|geckoProfile-)\d+)");
+  RE2::GlobalReplace(&stem, repeat, "");
+  stem.erase(0, stem.find_first_not_of("-/_."));
+  return stem.empty() ? "profile" : stem;
 }
 
 std::string UniqueNames::take(const FileName& name) {

@@ -18,6 +18,9 @@ struct FileName {
 /// "run/a.json.gz" is "run/a" and ".json": a final ".gz" is dropped.
 [[nodiscard]] FileName split_extension(std::string_view path);
 
+/// A profile's relative path, given without its extension, less any repeat number.
+[[nodiscard]] std::string page_of(std::string stem);
+
 /// Gives out each name once, even where letter case does not tell files apart.
 class UniqueNames {
  public:

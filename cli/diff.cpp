@@ -1,0 +1,49 @@
+#include <limits>
+
+#include "cli/console.h"
+#include "cli/shared_flags.h"
+#include "symbolicate/analysis.h"
+
+namespace symbolicate::cli {
+namespace {
+
+class Diff final : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    arguments.positional("BEFORE", job_.before.name, Arguments::Need::required,
+                         "A profile, or a zip or directory of them");
+    arguments.positional("AFTER", job_.after.name, Arguments::Need::required,
+                         "The same, after the change");
+    arguments.text("-o,--output", "FILE", job_.output,
+                   "Also write a flame graph (.svg), a page (.html) or a review comment (.md)");
+    arguments.flag("--cpu", job_.cpu, "Compare CPU time, so that waiting does not count");
+    arguments.real("--fail-above", "PERCENT", job_.fail_above, 0, 1e9,
+                   "Exit with 3 if a page's total rises significantly, and by more than this");
+    arguments.integer("-n,--limit", rows_, 1, std::numeric_limits<unsigned>::max(),
+                      "How many functions a table lists (default 10)");
+    arguments.flag("--json", json_, "Print JSON, with every function");
+    declare_selection(arguments, job_.selection);
+    declare_gates(arguments, job_.gates);
+    console_.declare(arguments);
+    declare_sources(arguments, options_);
+  }
+
+  int run() override {
+    const Symbolicator symbolicator(console_.watch(options_, {job_.before.name, job_.after.name}));
+    const Comparison comparison = diff(symbolicator, job_);
+    print(json_ ? to_json(comparison) : to_text(comparison, rows_));
+    return console_.finish(comparison.report);
+  }
+
+ private:
+  DiffJob job_{"", ""};
+  unsigned rows_ = 10;
+  bool json_ = false;
+  Options options_;
+  Console console_;
+};
+
+const Registration registration("diff", "Say what got slower between two runs", make_command<Diff>);
+
+}  // namespace
+}  // namespace symbolicate::cli

@@ -1,0 +1,211 @@
+#include "symbolicator/analyses/health.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <set>
+
+#include "formats/json/document.h"
+#include "symbolicator/transforms/landmarks.h"
+
+namespace symbolicate {
+namespace {
+
+/// The samples on either side of a pause that was not recorded lie about this many intervals
+/// inside the tests around it. That much overlap is no loss.
+constexpr double slack_intervals = 3;
+
+std::string describe(const Process& process) {
+  return fmt::format("process {}{}", process_label(process),
+                     process.pid.empty() ? "" : " (pid " + process.pid + ")");
+}
+
+/// Finds the stretches in which a process should have sampled, and did not.
+class SamplingCheck {
+ public:
+  SamplingCheck(const Profile& profile, const Expectations& expected, std::vector<Warning>& out)
+      : profile_(profile),
+        longest_gap_(
+            std::max(expected.gap_milliseconds, expected.gap_intervals * profile.meta.interval)),
+        out_(out) {}
+
+  void run(Span sampled) {
+    std::vector<std::vector<const Thread*>> threads(profile_.processes.size());
+    for (const Thread& thread : profile_.threads) {
+      threads[thread.process].push_back(&thread);
+    }
+    // The parent starts its profiler first, and only then tells its children to.
+    const double stated =
+        std::fmax(profile_.meta.profiling_start, profile_.processes.front().profiling_start);
+    const Span recording{std::isnan(stated) ? sampled.start : stated,
+                         std::fmin(profile_.meta.profiling_end, sampled.end)};
+    for (Index process = 0; process < threads.size(); ++process) {
+      if (!threads[process].empty()) {
+        check_process(process, threads[process], recording);
+      }
+    }
+  }
+
+ private:
+  void check_process(Index index, const std::vector<const Thread*>& threads, Span recording) {
+    const Process& process = profile_.processes[index];
+    Span due{forever, -forever};
+    std::vector<Span> steady;
+    for (const Thread* thread : threads) {
+      due = {std::min(due.start, thread->register_time),
+             std::max(due.end, std::fmin(thread->unregister_time, forever))};
+      add_steady_runs(thread->samples.time, steady);
+    }
+    const TimeSet covered(std::move(steady));
+    due = {std::max(due.start, recording.start),
+           std::fmin(std::min(due.end, recording.end),
+                     std::fmin(process.shutdown_time, process.profiling_end))};
+    if (const double lost = process.earliest_content - process.profiling_start;
+        lost > longest_gap_) {
+      out_.push_back({"buffer-wrapped",
+                      fmt::format("the buffer of {} wrapped, so its first {:.0f} ms are lost",
+                                  describe(process), lost)});
+      due.start = std::max(due.start, process.earliest_content);
+    }
+    if (!profile_.meta.markers_share_clock) {
+      due = covered.empty() ? Span{0, 0} : covered.hull();
+    }
+    const TimeSet awake = TimeSet(due).without(pauses_of(profile_, index));
+    std::vector<Span> holes = awake.without(covered).spans();
+    std::erase_if(holes, [&](Span hole) { return hole.length() <= longest_gap_; });
+    if (holes.empty()) {
+      return;
+    }
+    // A stray sample or two often comes before the unwinder is ready.
+    if (holes.front().start - awake.hull().start <= longest_gap_) {
+      report_late_start(process, {awake.hull().start, holes.front().end}, covered);
+      holes.erase(holes.begin());
+    }
+    // Harnesses stop sampling, unrecorded, before they collect.
+    if (!holes.empty() && holes.back().end == due.end && !spoiled_by(holes.back())) {
+      holes.pop_back();
+    }
+    report_gaps(process, holes);
+  }
+
+  void add_steady_runs(const std::vector<double>& times, std::vector<Span>& runs) const {
+    for (std::size_t first = 0, next = 1; first < times.size(); ++next) {
+      if (next == times.size() || times[next] - times[next - 1] > longest_gap_) {
+        runs.push_back({times[first], std::nextafter(times[next - 1], forever)});
+        first = next;
+      }
+    }
+  }
+
+  void report_late_start(const Process& process, Span hole, const TimeSet& covered) {
+    const auto spoiled = spoiled_by(hole);
+    const std::string what = covered.overlaps({hole.end, forever})
+                                 ? fmt::format("began sampling {:.0f} ms late", hole.length())
+                                 : fmt::format("did not sample in its {:.0f} ms", hole.length());
+    out_.push_back({"late-start",
+                    fmt::format("{} {}{}", describe(process), what, place(hole, spoiled)),
+                    !spoiled});
+  }
+
+  /// One warning for the gaps that matter, and one note for the others.
+  void report_gaps(const Process& process, const std::vector<Span>& holes) {
+    for (const bool is_note : {false, true}) {
+      std::vector<Span> alike = holes;
+      std::erase_if(alike, [&](Span hole) { return spoiled_by(hole).has_value() == is_note; });
+      if (alike.empty()) {
+        continue;
+      }
+      const Span longest = std::ranges::max(alike, {}, &Span::length);
+      const std::string others =
+          alike.size() == 1 ? "" : fmt::format("; the longest of {} such gaps", alike.size());
+      out_.push_back({"sampling-gap",
+                      fmt::format("{} has no samples for {:.0f} ms{}{}", describe(process),
+                                  longest.length(), place(longest, spoiled_by(longest)), others),
+                      is_note});
+    }
+  }
+
+  static std::string place(Span hole, const std::optional<std::string>& spoiled) {
+    return fmt::format(" (from {:.0f} to {:.0f} ms), {}", hole.start, hole.end,
+                       spoiled.value_or("outside any page load or measured interval"));
+  }
+
+  /// What a hole falls in, in words. Markers are first looked at here.
+  std::optional<std::string> spoiled_by(Span hole) {
+    if (!landmarks_) {
+      landmarks_ = {{"during the measurement", measured_intervals(profile_)},
+                    {"during the load", page_loads(profile_)}};
+    }
+    const double slack = std::min(slack_intervals * profile_.meta.interval, hole.length() / 4);
+    for (const auto& [words, landmarks] : *landmarks_) {
+      for (const auto& [span, name] : landmarks) {
+        if (span.start < hole.end - slack && hole.start + slack < span.end) {
+          constexpr std::size_t most_characters = 120;
+          const auto shown = name.substr(0, std::min(name.find('?'), most_characters));
+          return shown.empty() ? words : words + " of " + shown;
+        }
+      }
+    }
+    return std::nullopt;
+  }
+
+  const Profile& profile_;
+  double longest_gap_;
+  std::vector<Warning>& out_;
+  std::optional<std::vector<std::pair<std::string, std::vector<Landmark>>>> landmarks_;
+};
+
+/// The log has, for each process that gathers, events of the form [time, text, pid, ...].
+void check_gathering(const Profile& profile, std::vector<Warning>& out) {
+  std::set<std::string> awaited;
+  for (const json::Member& gatherer : json::Value(profile.gathering_log).members()) {
+    for (const json::Value& event : gatherer.value["events"].elements()) {
+      const std::vector<json::Value> fields = event.elements();
+      const auto words = std::ranges::find_if(fields, &json::Value::is_string);
+      if (fields.end() - words < 2) {
+        continue;
+      }
+      const std::string text = words->text();
+      const std::string pid = std::next(words)->text();
+      if (text.starts_with("Waiting for pending profile")) {
+        awaited.insert(pid);
+      } else if (text.starts_with("Got profile from pid")) {
+        awaited.erase(pid);
+      } else if (text.starts_with("Discarded")) {
+        awaited.erase(pid);
+        out.push_back({"missing-process", "the browser discarded the profile of pid " + pid});
+      }
+    }
+  }
+  for (const Process& process : profile.processes) {
+    awaited.erase(process.pid);
+  }
+  for (const std::string& pid : awaited) {
+    out.push_back({"missing-process", "the profile of pid " + pid + " never reached the browser"});
+  }
+}
+
+}  // namespace
+
+std::vector<Warning> health_warnings(const Profile& profile, const Expectations& expected) {
+  std::vector<Warning> warnings;
+  const auto has_samples = [](const Thread& thread) { return thread.samples.size() != 0; };
+  if (std::ranges::none_of(profile.threads, has_samples)) {
+    warnings.push_back({"no-samples", "it has no samples"});
+  } else if (const TimeSet sampled = sampled_range(profile);
+             profile.meta.has_times && profile.meta.samples_idle_threads && !sampled.empty()) {
+    SamplingCheck(profile, expected, warnings).run(sampled.hull());
+  }
+  check_gathering(profile, warnings);
+  for (const std::string& name : expected.threads) {
+    const auto is_it = [&](const Thread& it) { return it.name == name && has_samples(it); };
+    if (std::ranges::none_of(profile.threads, is_it)) {
+      warnings.push_back({"missing-thread", "no thread named \"" + name + "\" was sampled"});
+    }
+  }
+  return warnings;
+}
+
+}  // namespace symbolicate

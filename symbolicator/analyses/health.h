@@ -1,0 +1,15 @@
+#pragma once
+
+#include <vector>
+
+#include "formats/profile/profile.h"
+#include "symbolicate/analysis.h"
+
+namespace symbolicate {
+
+/// The signs that a profile misrepresents its run. A healthy one has none, and costs one pass over
+/// its sample times.
+[[nodiscard]] std::vector<Warning> health_warnings(const Profile& profile,
+                                                   const Expectations& expected = {});
+
+}  // namespace symbolicate

@@ -1,0 +1,152 @@
+#include "symbolicator/analyses/tables.h"
+
+#include <algorithm>
+
+#include "formats/views/markup.h"
+
+namespace symbolicate {
+namespace {
+
+using Kind = Column::Kind;
+
+Table warnings_table() {
+  return {{{"", Kind::words}, {"Profile", Kind::name}, {"What", Kind::prose}}};
+}
+
+void add_warning(Table& table, const std::string& where, const Warning& warning) {
+  table.rows.push_back(
+      {{warning.note ? "note" : warning.code, warning.note ? Tone::muted : Tone::bad},
+       {where},
+       {warning.message}});
+}
+
+void add_warnings(Table& table, std::span<const ProfileReport> profiles) {
+  for (const ProfileReport& profile : profiles) {
+    if (profile.status == ProfileStatus::failed) {
+      add_warning(table, name_of(profile), {"failed", profile.error});
+    }
+    for (const Warning& warning : profile.warnings) {
+      add_warning(table, name_of(profile), warning);
+    }
+  }
+}
+
+void finish_warnings(Document& document, Table table) {
+  constexpr std::size_t most_rows = 100;
+  const std::size_t count = table.rows.size();
+  if (count == 0) {
+    return;
+  }
+  std::ranges::stable_partition(table.rows,
+                                [](const auto& row) { return row.front().tone == Tone::bad; });
+  table.rows.resize(std::min(count, most_rows));
+  document.heading("Warnings");
+  document.table(table);
+  if (count > most_rows) {
+    document.paragraph("And " + format_count(count - most_rows, "other") + ".", Tone::muted);
+  }
+}
+
+std::string reason_for(const ModuleReport& module) {
+  std::string reason = module.file.empty() ? module.source : module.file;
+  const auto add = [&](const std::string& text) { reason += (reason.empty() ? "" : "; ") + text; };
+  for (const Attempt& attempt : module.tried) {
+    if (module.source.empty()) {
+      add(attempt.source + ": " + attempt.outcome);
+    }
+  }
+  for (const Warning& warning : module.warnings) {
+    add(warning.message);
+  }
+  return reason.empty() ? "no source of symbols has it" : reason;
+}
+
+}  // namespace
+
+std::string name_of(const ProfileReport& profile) {
+  return profile.member.empty() ? profile.input : profile.input + ": " + profile.member;
+}
+
+Ranking rank(const Costs& costs, std::size_t rows) {
+  Ranking ranking{.unit = std::string(costs.unit.empty() ? "samples" : costs.unit),
+                  .total = costs.sum};
+  std::vector<Index> order = costs.ranked();
+  order.resize(std::min(rows, order.size()));
+  for (const Index row : order) {
+    ranking.functions.push_back({std::string(costs.names[row]),
+                                 std::string(costs.names.library(row)), costs.rows[row].self,
+                                 costs.rows[row].total});
+  }
+  return ranking;
+}
+
+void describe_ranking(Document& document, const Ranking& ranking, std::size_t rows) {
+  const auto shown = std::span(ranking.functions).first(std::min(rows, ranking.functions.size()));
+  const bool has_libraries =
+      std::ranges::any_of(shown, [](const Cost& cost) { return !cost.library.empty(); });
+  Table table{{{"Self"}, {ranking.unit}, {"Total"}, {ranking.unit}, {"Name", Kind::name}}};
+  if (has_libraries) {
+    table.columns.insert(table.columns.end() - 1, {"Library", Kind::name});
+  }
+  for (const Cost& cost : shown) {
+    auto& row = table.rows.emplace_back(std::vector<Cell>{
+        {format_share(cost.self, ranking.total), Tone::plain, cost.self / shown.front().self},
+        {format_amount(cost.self), Tone::muted},
+        {format_share(cost.total, ranking.total)},
+        {format_amount(cost.total), Tone::muted}});
+    if (has_libraries) {
+      row.push_back({cost.library, Tone::muted});
+    }
+    row.push_back({cost.name});
+  }
+  document.table(table);
+}
+
+void describe_warnings(Document& document, const Report& report) {
+  Table table = warnings_table();
+  for (const std::string& error : report.errors) {
+    add_warning(table, "", {"failed", error});
+  }
+  for (const std::string& gate : report.failed_gates) {
+    add_warning(table, "", {"gate", gate});
+  }
+  for (const Warning& warning : report.warnings) {
+    add_warning(table, "", warning);
+  }
+  add_warnings(table, report.profiles);
+  finish_warnings(document, std::move(table));
+}
+
+void describe_warnings(Document& document, std::span<const ProfileReport> profiles) {
+  Table table = warnings_table();
+  add_warnings(table, profiles);
+  finish_warnings(document, std::move(table));
+}
+
+void describe_modules(Document& document, const Report& report) {
+  if (report.modules.empty()) {
+    return;
+  }
+  Table table{{{"Module", Kind::name},
+               {"Status", Kind::words},
+               {"Of all frames"},
+               {"Named"},
+               {"Addresses"},
+               {"Source, or what was tried", Kind::prose}}};
+  for (const ModuleReport& module : report.modules) {
+    const bool is_resolved = module.status == ModuleStatus::resolved;
+    table.rows.push_back(
+        {{module.name},
+         {std::string(to_string(module.status)), is_resolved ? Tone::good : Tone::bad},
+         {format_share(module.share, 100), Tone::plain, module.share / 100},
+         {module.share > 0 ? format_share(module.share - module.unnamed_share, module.share) : ""},
+         {format_amount(static_cast<double>(module.resolved)) + " of " +
+              format_amount(static_cast<double>(module.addresses)),
+          Tone::muted},
+         {reason_for(module), Tone::muted}});
+  }
+  document.heading("Symbols");
+  document.table(table);
+}
+
+}  // namespace symbolicate

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "formats/profile/call_tree.h"
+#include "formats/views/document.h"
+#include "symbolicate/analysis.h"
+
+// The parts of what `top`, `diff` and the HTML report say, for any kind of document.
+namespace symbolicate {
+
+/// "run.zip: page_3.json".
+[[nodiscard]] std::string name_of(const ProfileReport& profile);
+
+/// The first `rows` by self time.
+[[nodiscard]] Ranking rank(const Costs& costs, std::size_t rows);
+void describe_ranking(Document& document, const Ranking& ranking, std::size_t rows);
+
+/// Failures and warnings, if there are any.
+void describe_warnings(Document& document, const Report& report);
+void describe_warnings(Document& document, std::span<const ProfileReport> profiles);
+/// Each module's coverage, and why it is not better.
+void describe_modules(Document& document, const Report& report);
+
+}  // namespace symbolicate

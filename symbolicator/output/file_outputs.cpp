@@ -1,0 +1,35 @@
+#include "symbolicator/output/outputs.h"
+
+namespace symbolicate {
+namespace {
+
+class FileOutputs final : public Outputs {
+ public:
+  explicit FileOutputs(const OutputContext& context)
+      : context_(context), staged_(context.batch.files.size()) {}
+
+  void add(std::size_t index, const Piece& piece) override {
+    const OutputFormat& format = *context_.destination.target().format;
+    const WriteContext context{context_.job, piece.symbols, context_.workers, piece.title};
+    staged_[index].push_back(context_.destination.stage(
+        piece.name, [&](Sink& out) { format.write(piece.profile, context, out); }));
+  }
+
+  void commit(std::size_t index, ProfileReport& report) override {
+    for (Staged& output : staged_[index]) {
+      report.outputs.push_back(context_.destination.publish(std::move(output)));
+    }
+  }
+
+ private:
+  OutputContext context_;
+  std::vector<std::vector<Staged>> staged_;
+};
+
+}  // namespace
+
+std::unique_ptr<Outputs> file_outputs(const OutputContext& context) {
+  return std::make_unique<FileOutputs>(context);
+}
+
+}  // namespace symbolicate

@@ -1,0 +1,106 @@
+#include "symbolicator/transforms/split.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "symbolicator/transforms/cut.h"
+
+namespace symbolicate {
+namespace {
+
+/// A URL's host and path. Its port and query change from run to run, and pages pair by name.
+std::string without_variable_parts(std::string_view name) {
+  const auto scheme = name.find("://");
+  if (scheme == std::string_view::npos) {
+    return std::string(name.substr(0, name.find('?')));
+  }
+  name.remove_prefix(scheme + 3);
+  name = name.substr(0, name.find_first_of("?#"));
+  std::string_view host = name.substr(0, name.find('/'));
+  const std::string_view path = name.substr(host.size());
+  host.remove_prefix(host.rfind('@') + 1);
+  return std::string(host.substr(0, host.ends_with(']') ? host.size() : host.rfind(':'))) +
+         std::string(path);
+}
+
+std::string slug(std::string_view name) {
+  constexpr std::size_t most_characters = 100;
+  std::string text;
+  for (const char c : without_variable_parts(name)) {
+    const bool is_plain = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') ||
+                          (c >= '0' && c <= '9') || c == '_' || (c == '.' && !text.ends_with('.'));
+    if (is_plain || (!text.empty() && !text.ends_with('-'))) {
+      text += is_plain ? c : '-';
+    }
+  }
+  text.resize(std::min(text.size(), most_characters));
+  text.erase(text.find_last_not_of("-.") + 1);
+  return text.empty() ? "page" : text;
+}
+
+/// The subtests, where one without a name takes that of the page that it loads; else the pages.
+std::vector<Landmark> boundaries(const Profile& profile) {
+  std::vector<Landmark> subtests = measured_intervals(profile);
+  if (subtests.empty()) {
+    return page_visits(profile);
+  }
+  const std::vector<Landmark> loads = page_loads(profile);
+  for (Landmark& subtest : subtests) {
+    const auto load = std::ranges::lower_bound(loads, subtest.span.start, {},
+                                               [](const Landmark& it) { return it.span.start; });
+    if (subtest.name.empty() && load != loads.end() && load->span.start < subtest.span.end) {
+      subtest.name = load->name;
+    }
+  }
+  return subtests;
+}
+
+std::size_t samples_before(const Profile& profile, double time) {
+  std::size_t count = 0;
+  for (const Thread& thread : profile.threads) {
+    const auto& times = thread.samples.time;
+    count += static_cast<std::size_t>(std::ranges::lower_bound(times, time) - times.begin());
+  }
+  return count;
+}
+
+}  // namespace
+
+std::vector<Part> find_parts(const Profile& profile) {
+  std::vector<Landmark> starts = boundaries(profile);
+  const auto repeated =
+      std::ranges::unique(starts, {}, [](const Landmark& it) { return it.span.start; });
+  starts.erase(repeated.begin(), repeated.end());
+  const std::size_t digits = std::max<std::size_t>(2, std::to_string(starts.size()).size());
+  std::vector<Part> parts;
+  for (const auto& [span, name] : starts) {
+    if (!parts.empty()) {
+      parts.back().span.end = span.start;
+    }
+    parts.push_back({{span.start, forever},
+                     fmt::format("{:0{}}-{}", parts.size() + 1, digits, slug(name)),
+                     name});
+  }
+  return parts;
+}
+
+void split(const Profile& profile, const std::vector<Part>& parts, std::vector<Warning>& warnings,
+           const std::function<void(const Profile&, const Part&)>& take) {
+  if (parts.empty()) {
+    warnings.push_back(
+        {"no-boundaries", "it has no page loads or subtests to split at, so it is kept whole"});
+    take(profile, Part{});
+    return;
+  }
+  if (const std::size_t early = samples_before(profile, parts.front().span.start); early != 0) {
+    warnings.push_back({"before-first-page",
+                        fmt::format("{} samples from before the first page are in no part", early),
+                        true});
+  }
+  for (const Part& part : parts) {
+    take(cut(profile, TimeSet(part.span), Pauses::keep), part);
+  }
+}
+
+}  // namespace symbolicate

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "symbolicator/transforms/landmarks.h"
+
+namespace symbolicate {
+
+/// One page load or subtest of a profile, up to the next one.
+struct Part {
+  Span span{};
+  std::string name{};   ///< "NN-host-path": safe as a file name, and unique in its profile.
+  std::string title{};  ///< The URL or the test's name, as the profile has it.
+};
+
+/// Where a profile divides; none if it has no boundaries. Takes the profile whole, since a
+/// selection may drop the thread that has the markers.
+[[nodiscard]] std::vector<Part> find_parts(const Profile& profile);
+
+/// Calls `take` with each part of `profile`, one at a time; or, if there are no parts, with the
+/// profile itself and a part without a name. Says in `warnings` what was left out or left whole.
+void split(const Profile& profile, const std::vector<Part>& parts, std::vector<Warning>& warnings,
+           const std::function<void(const Profile&, const Part&)>& take);
+
+}  // namespace symbolicate

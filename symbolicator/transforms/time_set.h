@@ -1,0 +1,49 @@
+#pragma once
+
+#include <limits>
+#include <vector>
+
+#include "formats/profile/profile.h"
+
+namespace symbolicate {
+
+inline constexpr double forever = std::numeric_limits<double>::infinity();
+
+/// The times from `start` up to, but without, `end`. By default, all of them.
+struct Span {
+  double start = -forever;
+  double end = forever;
+
+  [[nodiscard]] double length() const { return end - start; }
+};
+
+/// A union of spans.
+class TimeSet {
+ public:
+  TimeSet() = default;
+  explicit TimeSet(Span span) : TimeSet(std::vector{span}) {}
+  /// In any order; they may overlap, or be empty.
+  explicit TimeSet(std::vector<Span> spans);
+
+  /// In order, apart from each other, and none empty.
+  [[nodiscard]] const std::vector<Span>& spans() const { return spans_; }
+  [[nodiscard]] bool empty() const { return spans_.empty(); }
+  /// From the first time to the last. The set must not be empty.
+  [[nodiscard]] Span hull() const { return {spans_.front().start, spans_.back().end}; }
+  /// A span of no length counts as its instant.
+  [[nodiscard]] bool overlaps(Span span) const;
+  [[nodiscard]] bool contains(double time) const { return overlaps({time, time}); }
+  [[nodiscard]] TimeSet without(const TimeSet& other) const;
+
+ private:
+  std::vector<Span> spans_;
+};
+
+/// From a profile's first sample to the end of its last one; empty if it has none.
+[[nodiscard]] TimeSet sampled_range(const Profile& profile);
+/// The range that a profile says it shows, else that of its samples.
+[[nodiscard]] TimeSet shown_range(const Profile& profile);
+/// When a process was told not to sample.
+[[nodiscard]] TimeSet pauses_of(const Profile& profile, Index process);
+
+}  // namespace symbolicate
