@@ -5,7 +5,8 @@ namespace symbolicate::cli {
 void declare_sources(Arguments& arguments, Options& options) {
   arguments.group("Symbol sources, tried in the order given, local ones first");
   arguments.texts("-s,--symbols", "PATH|URL", options.symbols,
-                  "A Breakpad store, directory, symbols zip, .sym file, binary or APK");
+                  "A Breakpad store, directory, symbols zip, .sym file, binary or APK; or the URL "
+                  "of a store or zip");
   arguments.texts("--apk", "FILE", options.apks, "An APK or bundle that holds the libraries");
   arguments.text("--abi", "ABI", options.abi, "The Android ABI, where identity cannot decide");
   arguments.text("--sysroot", "DIR", options.sysroot,

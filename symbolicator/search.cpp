@@ -13,6 +13,14 @@
 #include "symbolicate/error.h"
 
 namespace symbolicate {
+namespace {
+
+ModuleStatus status_of(const Error& error) {
+  return dynamic_cast<const Unreachable*>(&error) != nullptr ? ModuleStatus::unreachable
+                                                             : ModuleStatus::corrupt;
+}
+
+}  // namespace
 
 class RememberingSource {
  public:
@@ -33,7 +41,7 @@ class RememberingSource {
       } catch (const UsageError&) {
         throw;
       } catch (const Error& error) {
-        answer.result = Miss{ModuleStatus::corrupt, error.what()};
+        answer.result = Miss{status_of(error), error.what()};
       }
     }
     return *answer.result;
@@ -82,7 +90,7 @@ struct Choice {
   Found found;
 };
 
-Choice choose(const Wanted& wanted, const SourceChain& chain, ModuleReport& report) {
+Choice choose(Wanted wanted, const SourceChain& chain, ModuleReport& report) {
   const bool can_verify = !wanted.module.debug_id.empty() || !wanted.module.code_id.empty();
   Choice best;
   for (const auto& source : chain) {
@@ -105,6 +113,10 @@ Choice choose(const Wanted& wanted, const SourceChain& chain, ModuleReport& repo
     }
     if (has_debug_info && (found.verified || !can_verify)) {
       break;
+    }
+    // debuginfod goes by the whole build id, which older profiles lack and the binary has.
+    if (found.verified && wanted.module.code_id.empty()) {
+      wanted.module.code_id = found.table->info().id.code_id;
     }
   }
   return best;
@@ -155,7 +167,8 @@ Located SymbolSearch::locate(const Wanted& wanted, const SourceChain& extra,
     } catch (const UsageError&) {
       throw;
     } catch (const Error& error) {
-      source->condemn(wanted.module, {ModuleStatus::corrupt, found.file + ": " + error.what()});
+      const std::string where = found.file.empty() ? "" : found.file + ": ";
+      source->condemn(wanted.module, {status_of(error), where + error.what()});
       continue;
     }
     report.status = found.verified ? ModuleStatus::resolved : ModuleStatus::unverified;

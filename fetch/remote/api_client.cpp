@@ -101,8 +101,8 @@ std::vector<ApiAnswer> ApiClient::answer(std::span<const ApiQuestion> questions)
   if (auto* answers = std::get_if<std::vector<ApiAnswer>>(&outcome)) {
     return std::move(*answers);
   }
-  if (questions.size() == 1) {
-    return {std::get<Miss>(outcome)};
+  if (questions.size() == 1 || has_no_api_) {
+    return std::vector<ApiAnswer>(questions.size(), std::get<Miss>(outcome));
   }
   // One module may be to blame: halving finds it, and the others get their answers.
   auto answers = answer(questions.first(questions.size() / 2));
@@ -116,7 +116,7 @@ ApiClient::Outcome ApiClient::post_to_any_endpoint(std::span<const ApiQuestion> 
     return post(known, questions, status);
   }
   std::optional<Outcome> refusal;
-  for (std::size_t endpoint = 0; endpoint < endpoints.size(); ++endpoint) {
+  for (std::size_t endpoint = 0; endpoint < endpoints.size() && !has_no_api_; ++endpoint) {
     Outcome outcome = post(endpoint, questions, status);
     if (!std::holds_alternative<Miss>(outcome)) {
       // After a refusal, this may be a server of both versions that dislikes only this request.
@@ -129,8 +129,11 @@ ApiClient::Outcome ApiClient::post_to_any_endpoint(std::span<const ApiQuestion> 
       return refusal.value_or(outcome);
     }
   }
-  return refusal.value_or(Miss{ModuleStatus::unreachable,
-                               "HTTP " + std::to_string(status) + ": no symbolication API here"});
+  if (refusal) {
+    return *refusal;
+  }
+  has_no_api_ = true;
+  return Miss{ModuleStatus::unreachable, "no symbolication API answers at this URL"};
 }
 
 ApiClient::Outcome ApiClient::post(std::size_t endpoint, std::span<const ApiQuestion> questions,

@@ -45,6 +45,7 @@ class ApiClient {
   std::string base_url_;
   HttpClient http_;
   std::atomic<std::size_t> endpoint_ = undecided;  ///< The one that has answered.
+  std::atomic<bool> has_no_api_ = false;
   std::mutex mutex_;
   std::condition_variable changed_;
   std::list<Ticket*> waiting_;

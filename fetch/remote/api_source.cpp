@@ -96,7 +96,7 @@ class ApiSource final : public SymbolSource {
     if (auto miss = table->learn(wanted.addresses.empty() ? any_address : wanted.addresses)) {
       return *miss;
     }
-    return Found{.table = std::move(table), .file = name_, .verified = true};
+    return Found{.table = std::move(table), .verified = true};
   }
 
  private:

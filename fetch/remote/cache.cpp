@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 
 #include "formats/base/errors.h"
@@ -25,6 +26,14 @@ constexpr std::string_view receipt_suffix = ".downloaded-from";
 constexpr auto abandoned_after = std::chrono::hours(1);
 
 std::string receipt_path(const std::string& file) { return file + std::string(receipt_suffix); }
+
+/// Held while a file and its receipt come or go, so that the file is not left without it. Readers
+/// and downloads never wait for it, and where a file system has no locks nothing worse can happen.
+[[nodiscard]] File lock_entries(const std::string& directory) {
+  File lock = File::open(directory);
+  ::flock(lock.descriptor(), LOCK_EX);
+  return lock;
+}
 
 Receipt read_receipt(const std::string& file) {
   try {
@@ -96,7 +105,8 @@ CacheEntry describe(const Held& held) {
           std::chrono::floor<std::chrono::seconds>(time).count()};
 }
 
-void remove_entry(const fs::path& file) {
+void remove_entry(const std::string& directory, const fs::path& file) {
+  const File lock = lock_entries(directory);
   std::error_code error;
   if (fs::remove(file, error); error) {
     throw Error("cannot remove " + file.string() + ": " + error.message());
@@ -143,6 +153,7 @@ Receipt Cache::use(const std::string& entry) const {
 void Cache::publish(const std::string& from, const std::string& entry,
                     const Receipt& receipt) const {
   const std::string file = path_of(entry);
+  const File lock = lock_entries(directory_);
   if (path_exists(file) && !path_exists(receipt_path(file))) {
     throw Error(file + " is in the way, and is not the cache's to replace");
   }
@@ -177,9 +188,9 @@ std::vector<CacheEntry> Cache::prune(std::uint64_t max_bytes) const {
     total += held.bytes;
     if (held.exists && (total > max_bytes || max_bytes == 0)) {
       removed.push_back(describe(held));
-      remove_entry(held.file);
+      remove_entry(directory_, held.file);
     } else if (!held.exists && is_abandoned(receipt_path(held.file.string()))) {
-      remove_entry(held.file);
+      remove_entry(directory_, held.file);
     }
   }
   return removed;

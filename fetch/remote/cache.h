@@ -17,7 +17,7 @@ struct Receipt {
 
 /// A directory of downloads, laid out as a symbol store. Every entry is three levels down, and has
 /// a receipt beside it, which marks it as ours to remove and whose time is that of its last use.
-/// Files appear whole, by rename, so any number of processes share it without locks.
+/// Files appear whole, by rename, so any number of processes can share it.
 class Cache {
  public:
   explicit Cache(std::string directory) : directory_(std::move(directory)) {}

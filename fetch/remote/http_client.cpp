@@ -66,9 +66,8 @@ void unpack_body(HttpReply& reply, Scratch& scratch, const Options& options) {
   std::remove(reply.path.c_str());
   reply.path = scratch.new_path();
   const File unpacked = File::create(reply.path);
-  std::vector<char> part(std::size_t{256} << 10);
-  while (const std::size_t size = blaming_body([&] { return content->read(part); })) {
-    unpacked.write({part.data(), size});
+  for (Buffer part; blaming_body([&] { return read_more(*content, part); }); part.resize(0)) {
+    unpacked.write(part.view());
   }
   if (content->was_cut()) {
     throw BadBody("the gzip stream is cut short");

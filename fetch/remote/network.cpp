@@ -18,7 +18,7 @@ void Network::wait_for(const std::function<void()>& exchange) {
   waiting_.acquire();
   const auto leave = [](auto* waiting) { waiting->release(); };
   const std::unique_ptr<decltype(waiting_), decltype(leave)> place(&waiting_, leave);
-  context.workers.while_idle(exchange);
+  context.workers.while_waiting(exchange);
 }
 
 void Network::note_served(const ModuleId& module, const std::string& source) {

@@ -33,7 +33,9 @@ class RemoteZip final : public SymbolSource {
       }
     }
     SearchResult result = zip_ ? zip_->find(wanted) : Miss{};
-    if (failure_ && !std::holds_alternative<Found>(result)) {
+    if (auto* found = std::get_if<Found>(&result)) {
+      found->warnings.insert(found->warnings.end(), warnings_.begin(), warnings_.end());
+    } else if (failure_) {
       return *failure_;
     }
     return result;

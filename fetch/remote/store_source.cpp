@@ -76,8 +76,8 @@ class StoreSource final : public SymbolSource {
       reason = reason.empty() ? "the answer is no symbol file" : reason;
     } else if (!found->verified) {
       download.keep();
-    } else {
-      download.publish(file.entry, {name()});
+    } else if (auto warning = download.publish(file.entry, {name()})) {
+      found->warnings.push_back(std::move(*warning));
     }
     return result;
   }

@@ -23,6 +23,9 @@ unsigned processor_count() {
   return std::max(1U, std::thread::hardware_concurrency());
 }
 
+/// Adds a thread to the loop whose step this thread is in.
+thread_local const std::function<void()>* recruit_for_current_loop = nullptr;
+
 }  // namespace
 
 struct Workers::Task::State {
@@ -85,17 +88,39 @@ void Workers::while_idle(const std::function<void()>& wait) {
   --spare_;
 }
 
+void Workers::while_waiting(const std::function<void()>& wait) {
+  while_idle([&] {
+    if (recruit_for_current_loop != nullptr) {
+      (*recruit_for_current_loop)();
+    }
+    wait();
+  });
+}
+
 void Workers::for_each(std::size_t size, const std::function<void(std::size_t)>& step) {
   std::atomic<std::size_t> next = 0;
   std::mutex mutex;
   std::size_t failed_at = size;
   std::exception_ptr failure;
+  std::function<void()> help;
+  std::vector<Task> helpers;
 
+  const auto add_helper = [&](std::size_t most) {
+    const std::scoped_lock lock(mutex);
+    Task task;
+    const bool started = next < size && helpers.size() < most && try_start(task, help);
+    if (started) {
+      helpers.push_back(std::move(task));
+    }
+    return started;
+  };
+  const std::function<void()> recruit = [&] { add_helper(size); };
   const auto run_next = [&] {
     const std::size_t i = next++;
     if (i >= size) {
       return false;
     }
+    const auto* const outer = std::exchange(recruit_for_current_loop, &recruit);
     try {
       step(i);
     } catch (...) {
@@ -106,22 +131,25 @@ void Workers::for_each(std::size_t size, const std::function<void(std::size_t)>&
         failure = std::current_exception();
       }
     }
+    recruit_for_current_loop = outer;
     return true;
   };
-  const std::function<void()> help = [&] {
+  help = [&] {
     while (run_next()) {
     }
   };
 
-  std::vector<Task> helpers;
   do {  // A thread may have come free since the last step.
-    for (Task task; helpers.size() + 1 < std::min<std::size_t>(count_, size) && next + 1 < size &&
-                    try_start(task, help);) {
-      helpers.push_back(std::exchange(task, {}));
+    while (next + 1 < size && add_helper(std::min<std::size_t>(count_, size) - 1)) {
     }
   } while (run_next());
-  if (!helpers.empty()) {
-    while_idle([&] { helpers.clear(); });
+
+  // No step is left, so once we have the lock no helper can be added.
+  std::unique_lock lock(mutex);
+  auto running = std::exchange(helpers, {});
+  lock.unlock();
+  if (!running.empty()) {
+    while_idle([&] { running.clear(); });
   }
   if (failure) {
     std::rethrow_exception(failure);

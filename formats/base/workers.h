@@ -37,6 +37,9 @@ class Workers {
 
   /// Lends this thread's place to others while `wait` blocks.
   void while_idle(const std::function<void()>& wait);
+  /// The same, and has the innermost `for_each` go on meanwhile on a new thread: for a wait that
+  /// the next steps need not share. The caller bounds how many threads wait like this.
+  void while_waiting(const std::function<void()>& wait);
 
  private:
   /// Runs `work` on a spare thread; false if there is none.

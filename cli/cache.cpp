@@ -1,0 +1,70 @@
+#include "symbolicate/cache.h"
+
+#include <array>
+#include <ctime>
+
+#include "cli/console.h"
+
+namespace symbolicate::cli {
+namespace {
+
+std::string utc_time(std::time_t seconds) {
+  std::tm parts{};
+  std::array<char, 32> text{};
+  gmtime_r(&seconds, &parts);
+  return {text.data(), std::strftime(text.data(), text.size(), "%FT%TZ", &parts)};
+}
+
+/// Names come from profiles, and must not break a line or drive the terminal.
+std::string harmless(std::string text) {
+  for (char& byte : text) {
+    byte = static_cast<unsigned char>(byte) < ' ' || byte == '\x7f' ? '?' : byte;
+  }
+  return text;
+}
+
+class CacheCommand final : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    arguments.positional("ACTION", action_, Arguments::Need::required,
+                         "path, list, prune (down to the size limit) or clear");
+    arguments.text("--cache-dir", "DIR", options_.cache_dir,
+                   "The cache ($XDG_CACHE_HOME/symbolicate)");
+    arguments.size("--max-cache", options_.max_cache_bytes, "What prune leaves (10G)");
+  }
+
+  int run() override {
+    const Symbolicator symbolicator(options_);
+    if (action_ == "path") {
+      print(cache_directory(symbolicator) + "\n");
+    } else if (action_ == "list") {
+      for (const CacheEntry& entry : list_cache(symbolicator)) {
+        print(std::to_string(entry.bytes) + "\t" + utc_time(entry.last_used) + "\t" +
+              harmless(entry.path) + "\t" + harmless(entry.source) + "\n");
+      }
+    } else if (action_ == "prune" || action_ == "clear") {
+      const auto removed =
+          prune_cache(symbolicator, action_ == "clear" ? 0 : options_.max_cache_bytes);
+      std::uint64_t bytes = 0;
+      for (const CacheEntry& entry : removed) {
+        bytes += entry.bytes;
+      }
+      print_message("removed " + std::to_string(removed.size()) +
+                    (removed.size() == 1 ? " file, " : " files, ") + std::to_string(bytes) +
+                    " bytes");
+    } else {
+      throw UsageError("cache takes path, list, prune or clear, not \"" + action_ + "\"");
+    }
+    return 0;
+  }
+
+ private:
+  std::string action_;
+  Options options_;
+};
+
+const Registration registration("cache", "Show or empty the cache of downloaded symbols",
+                                make_command<CacheCommand>);
+
+}  // namespace
+}  // namespace symbolicate::cli

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "symbolicator/server/listener.h"
+#include "symbolicator/server/offer.h"
+#include "symbolicator/server/shelf.h"
+
+namespace symbolicate::server {
+
+/// What the server answers at which path.
+struct Routes {
+  std::string base_path;  ///< "/secret", or empty.
+  std::uint64_t max_request_bytes;
+  const Offer& offer;
+  Shelf& shelf;
+
+  /// Where the offered file is, below the base path.
+  [[nodiscard]] std::string_view profile_path() const;
+  [[nodiscard]] Response operator()(const Request& request) const;
+};
+
+}  // namespace symbolicate::server
