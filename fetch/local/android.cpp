@@ -10,6 +10,8 @@
 namespace symbolicate {
 namespace {
 
+constexpr std::string_view by_architecture = "the profile";
+
 /// The ABI of a folder's name, a split's, or an architecture's; else empty.
 std::string_view abi_called(std::string_view name) {
   static constexpr std::pair<std::string_view, std::string_view> abis[] = {
@@ -38,6 +40,15 @@ std::string_view abi_called(std::string_view name) {
   return found == std::end(abis) ? "" : found->second;
 }
 
+/// Whether `closer` says all that `abi` does, and perhaps more.
+bool refines(std::string_view closer, std::string_view abi) {
+  return abi.empty() || abi == closer || (abi == "arm" && closer.starts_with("armeabi"));
+}
+
+bool are_compatible(std::string_view a, std::string_view b) {
+  return refines(a, b) || refines(b, a);
+}
+
 bool is_from_apk(std::string_view path) {
   return contains(path, "!/") || path.starts_with("/dev/ashmem/") || path.starts_with("/data/");
 }
@@ -54,13 +65,10 @@ std::string_view abi_of_neighbours(std::span<const ModuleId> neighbours) {
   std::string_view agreed;
   for (const ModuleId& module : neighbours) {
     const auto abi = is_from_apk(module.path) ? abi_in_path(module.path) : "";
-    if (abi.empty() || (abi == "arm" && agreed.starts_with("armeabi"))) {
-      continue;
-    }
-    if (!agreed.empty() && agreed != abi && !(agreed == "arm" && abi.starts_with("armeabi"))) {
+    if (!are_compatible(abi, agreed)) {
       return "";
     }
-    agreed = abi;
+    agreed = refines(abi, agreed) ? abi : agreed;
   }
   return agreed;
 }
@@ -128,19 +136,28 @@ ExpectedAbi::ExpectedAbi(const Wanted& wanted, const Options& options) {
       {abi_in_path(wanted.module.path), "the profile's path"},
       {given.empty() ? options.abi : given, "--abi"},
       {abi_of_neighbours(wanted.neighbours), "the path of other modules"},
-      {abi_called(wanted.module.arch), "the profile"}};
+      {abi_called(wanted.module.arch), by_architecture}};
   for (const auto& [its_abi, its_witness] : evidence) {
-    if (abi.empty() || (abi == "arm" && its_abi.starts_with("armeabi"))) {
+    if (its_abi != abi && refines(its_abi, abi)) {
       abi = its_abi;
       witness = its_witness;
     }
   }
+  // An ARMv7 device runs ARMv6 apps, and may have libraries of either kind itself.
+  if (abi.starts_with("armeabi") && is_from_device(wanted.module.path)) {
+    abi = "arm";
+  }
 }
 
-bool ExpectedAbi::admits(std::string_view other) const {
-  return abi.empty() || other.empty() || abi == other ||
-         (abi == "arm" && other.starts_with("armeabi")) ||
-         (other == "arm" && abi.starts_with("armeabi"));
+bool ExpectedAbi::admits(std::string_view other) const { return are_compatible(abi, other); }
+
+std::optional<Warning> doubt_architecture(const ModuleId& wanted, const ModuleId& found) {
+  if (are_compatible(abi_called(wanted.arch), abi_called(found.arch))) {
+    return std::nullopt;
+  }
+  return Warning{
+      "other-architecture",
+      fmt::format("the symbols are for {}, but the profile is of {}", found.arch, wanted.arch)};
 }
 
 std::optional<Miss> keep_plausible(Candidates& candidates, const Wanted& wanted,
@@ -163,7 +180,11 @@ std::optional<Miss> keep_plausible(Candidates& candidates, const Wanted& wanted,
     return std::nullopt;
   }
   const ExpectedAbi expected(wanted, context.options);
-  if (!prefer(candidates, [&](const auto& c) { return runs_as(c, expected, context); })) {
+  const bool fits =
+      prefer(candidates, [&](const auto& c) { return runs_as(c, expected, context); });
+  // A `.sym` file's architecture is only a word that its tool wrote, so that alone is a warning.
+  if (!fits && !(expected.witness == by_architecture &&
+                 prefer(candidates, [](const auto& c) { return c.rank() == 0; }))) {
     return Miss{ModuleStatus::mismatch,
                 fmt::format("{} is for another ABI than {}, which {} gives",
                             candidates[0]->file.name, expected.abi, expected.witness)};

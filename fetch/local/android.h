@@ -24,6 +24,10 @@ struct ExpectedAbi {
   std::string_view witness;  ///< Which of those says so.
 };
 
+/// A warning, if the two are known to be for different processors.
+[[nodiscard]] std::optional<Warning> doubt_architecture(const ModuleId& wanted,
+                                                        const ModuleId& found);
+
 /// For a module that no id ties to a file: drops the files that cannot have been what ran, or are
 /// less likely by the module's path. Returns the miss, if none can be used.
 [[nodiscard]] std::optional<Miss> keep_plausible(Candidates& candidates, const Wanted& wanted,

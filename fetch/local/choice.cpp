@@ -164,6 +164,10 @@ void Choice::choose_without_proof() {
       open(*candidate);
     }
   }
+  if (auto doubt =
+          best_ ? doubt_architecture(wanted_.module, best_->table->info().id) : std::nullopt) {
+    best_->warnings.push_back(std::move(*doubt));
+  }
 }
 
 bool Choice::are_one_build(const Candidate& a, const Candidate& b) const {
