@@ -1,0 +1,47 @@
+"""One call into the library, with Python's callbacks and exceptions carried across it."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from . import _c
+
+
+class Call:
+    """An exception cannot cross C, so one from a callback cancels the work and is raised after."""
+
+    def __init__(self) -> None:
+        self._failure: BaseException | None = None
+        self._callbacks: list[Any] = []  # C holds their addresses.
+
+    def callback(self, prototype: Any, function: Callable[..., Any]) -> Any:
+        """`function` as a C callback. After a failure, any callback answers "cancelled"."""
+
+        def guarded(_user: object, *arguments: object) -> bool:
+            try:
+                return self._failure is not None or bool(function(*arguments))
+            except BaseException as failure:
+                self._failure = failure
+                return True
+
+        self._callbacks.append(prototype(guarded))
+        return self._callbacks[-1]
+
+    def make(self, function: Any, *arguments: object) -> None:
+        try:
+            function(*arguments)
+        except _c.Cancelled:
+            if self._failure is None:
+                raise
+        failure, self._failure = self._failure, None
+        if failure is not None:
+            raise failure
+
+    def make_interruptibly(self, function: Any, *arguments: object) -> None:
+        """Python raises KeyboardInterrupt only in its own code, so C runs on another thread."""
+        with ThreadPoolExecutor(1) as pool:
+            try:
+                pool.submit(self.make, function, *arguments).result()
+            except BaseException as interruption:
+                self._failure = interruption
+                raise

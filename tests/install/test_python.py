@@ -1,0 +1,146 @@
+"""The Python module, and through it the C API."""
+
+import ctypes
+import dataclasses
+import importlib
+import os
+import re
+import signal
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from inspect import signature
+from pathlib import Path
+
+import pytest
+
+from support.paths import ROOT
+from support.sources import debug_id, profile_of, write
+
+
+@pytest.fixture
+def api(installed, build_files, monkeypatch):
+    monkeypatch.syspath_prepend(os.environ["PYTHONPATH"])
+    return importlib.import_module("symbolicate")
+
+
+def test_the_version_is_the_programs(api, symbolicate):
+    assert api.__version__ in symbolicate("--version").out.split()
+
+
+def test_bytes_in_and_out(api):
+    outputs = {}
+    inputs = [("good.json", profile_of(("libt.so", 1), ("libu.so", 2))), ("bad.json", b"")]
+    symbolicator = api.Symbolicator(symbols=[Path("symbols")], system=False)
+    report = symbolicator.run(inputs, on_output=outputs.__setitem__, format="folded")
+
+    assert [b";from_sym 1\n" in content for content in outputs.values()] == [True]
+    assert (report.exit_code, report.coverage) == (1, 50)
+    assert [profile.status for profile in report.profiles] == ["ok", "failed"]
+    assert [module.status for module in report.modules] == ["missing", "resolved"]
+    assert report.modules[0].tried[0].source == "symbols"
+    assert os.listdir(os.environ["TMPDIR"]) == []
+
+
+def test_without_an_output_the_report_says_where(api):
+    assert os.listdir(api.Symbolicator().run("profiles.zip").output) == ["page.json"]
+
+
+def test_lookups_from_several_threads(api):
+    with api.Symbolicator(symbols="symbols").open("libpond.so", debug_id(4)) as module:
+        with ThreadPoolExecutor(4) as pool:
+            for stacks in pool.map(module.lookup, [[0x1010, 0, 0x1010]] * 8):
+                frame = api.Frame("arm64", "/src/pond.c", 6)
+                assert stacks == [[frame], [], [frame]]
+        assert (module.report().status, module.lookup([])) == ("resolved", [])
+    with pytest.raises(api.UsageError, match="closed"):
+        module.lookup([0])
+    assert api.Symbolicator().open_file("symbols/libt.so.sym").lookup([0x1000]) == [
+        [("from_sym", None, None)]
+    ]
+
+
+def test_a_module_of_another_build_is_an_error(api):
+    with pytest.raises(api.Error, match=debug_id(1)) as raised:
+        api.Symbolicator().open_file("symbols/libt.so.sym", debug_id(2))
+    assert not isinstance(raised.value, api.UsageError)
+
+
+@pytest.mark.parametrize(
+    "options, job, cause",
+    [
+        ({"symbols": ["absent"]}, {}, "absent"),
+        ({"symbols": ["symbols\0x"]}, {}, "NUL"),
+        ({"jobs": -1}, {}, "jobs"),
+        ({"jobs": 2**32}, {}, "jobs"),
+        ({"offline": "no"}, {}, "true or false"),
+        ({}, {"format": "gif"}, "gif"),
+        ({}, {"min_coverage": 101}, "percentage"),
+    ],
+)
+def test_wrong_usage(api, options, job, cause):
+    with pytest.raises(api.UsageError, match=cause):
+        api.Symbolicator(**options).run("profiles.zip", "out/", **job)
+
+
+def test_the_c_api_refuses_null_and_unknown_names(api):
+    with pytest.raises(api.UsageError, match="null"):
+        api._c.run(None, None, ctypes.c_void_p())
+    options = api._c.options_new()
+    with pytest.raises(api.UsageError, match="colour"):
+        api._c.options_set(options, b"colour", b"red")
+    api._c.options_free(options)
+
+
+def fields_of(header, *structs):
+    text = (ROOT / "include/symbolicate" / header).read_text()
+    bodies = [re.search(rf"struct {name} {{(.*?)\n}};", text, re.S)[1] for name in structs]
+    return set(re.findall(r"^  [^/].*? (\w+)(?:\{\}| = .*?);", "".join(bodies), re.M))
+
+
+def test_every_setting_of_the_cpp_api_is_there(api):
+    options = dataclasses.fields(api.Symbolicator)
+    assert {field.name for field in options} == fields_of("options.h", "Options")
+    job = fields_of("job.h", "Job", "Selection", "Gates") - {"selection", "gates"}
+    assert set(signature(api.Symbolicator.run).parameters) == job | {"self"}
+
+    names = {"abi": "x86", "sysroot": "symbols", "cache_dir": "c", "encoding": "utf-8"}
+    names |= {"worker": "profiles.zip", "apks": ["profiles.zip"], "offline": True}
+    urls = dict.fromkeys(["servers", "debuginfod", "symsrv"], ["http://127.0.0.1:1"])
+    numbers = {field.name: 9999 for field in options if field.name.endswith(("bytes", "seconds"))}
+    symbolicator = api.Symbolicator(jobs=1, **names, **urls, **numbers)
+    report = symbolicator.run("profiles.zip", thread="main", process=".", between=("a", "b"))
+    assert len(report.profiles) == 1
+
+
+@pytest.fixture
+def batch():
+    return write("batch.zip", {f"{n}.json": profile_of(("libpond.so", 4)) for n in range(20)})
+
+
+def test_progress(api, batch):
+    calls = []
+    api.Symbolicator(progress=lambda *call: calls.append(call)).run(batch, "out/")
+    assert calls[-1] == ("profiles", 20, 20)
+
+
+@pytest.mark.parametrize("cause", ["cancelled", "exception", "Ctrl-C"])
+def test_a_stopped_run_leaves_nothing(api, batch, cause):
+    started = threading.Event()
+
+    def progress(_activity, done, _total):
+        if done > 0 and not started.is_set():
+            started.set()
+            if cause == "exception":
+                raise ZeroDivisionError
+            if cause == "Ctrl-C":
+                signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        time.sleep(0.1)
+
+    cancelled = started.is_set if cause == "cancelled" else None
+    raised = {"cancelled": api.Cancelled, "exception": ZeroDivisionError}
+    with pytest.raises(raised.get(cause, KeyboardInterrupt)):
+        api.Symbolicator(symbols=["symbols"], progress=progress, cancelled=cancelled).run(
+            batch, "out/all.zip"
+        )
+    assert not list(Path().glob("out/*")) and os.listdir(os.environ["TMPDIR"]) == []
