@@ -1,6 +1,7 @@
 #include "symbolicator/resolver.h"
 
 #include "symbolicator/apply.h"
+#include "symbolicator/rebase.h"
 
 namespace symbolicate {
 namespace {
@@ -10,6 +11,7 @@ struct Request {
   Index library = no_index;
   std::vector<std::uint64_t> addresses{};
   Located located{};
+  std::optional<Rebase> rebase{};  ///< For a library whose addresses are not relative.
 };
 
 /// For the libraries that frames touch, those with the most addresses first.
@@ -34,6 +36,37 @@ std::vector<Request> collect_addresses(const Profile& profile) {
   return requests;
 }
 
+Symbols look_up(const SymbolTable& table, const Profile& profile, Request& request) {
+  const Library& library = profile.libraries[request.library];
+  if (library.address_space == AddressSpace::relative) {
+    return table.lookup(request.addresses);
+  }
+  return table.lookup(request.rebase.emplace(library, table).all(request.addresses));
+}
+
+/// Moves frames to the addresses that were looked up for them.
+void make_relative(std::vector<Request>& requests, Profile& profile) {
+  std::vector<const Rebase*> rebases(profile.libraries.size());
+  for (Request& request : requests) {
+    if (!request.rebase || !request.located.table) {
+      continue;
+    }
+    if (const auto& warning = request.rebase->warning()) {
+      request.located.report.warnings.push_back(*warning);
+    }
+    if (request.rebase->is_certain()) {
+      rebases[request.library] = &*request.rebase;
+      request.addresses = request.rebase->all(request.addresses);
+      profile.libraries[request.library] = {profile.libraries[request.library].id};
+    }
+  }
+  if (std::ranges::count(rebases, nullptr) < std::ssize(rebases)) {
+    for (Thread& thread : profile.threads) {
+      rebase_frames(rebases, thread);
+    }
+  }
+}
+
 }  // namespace
 
 ProfileSymbols resolve(Session& session, const SourceChain& own_sources, Profile& profile,
@@ -48,12 +81,16 @@ ProfileSymbols resolve(Session& session, const SourceChain& own_sources, Profile
   session.workers.for_each(requests.size(), [&](std::size_t index) {
     session.check_cancelled();
     Request& request = requests[index];
-    request.located = session.search.locate(
-        {modules[request.library], request.addresses, modules}, own_sources,
-        [&](const SymbolTable& table) { symbols[request.library] = table.lookup(request.addresses); });
+    request.located = session.search.locate({modules[request.library], request.addresses, modules},
+                                            own_sources, [&](const SymbolTable& table) {
+                                              symbols[request.library] =
+                                                  look_up(table, profile, request);
+                                            });
   });
-  session.workers.for_each(profile.threads.size(),
-                           [&](std::size_t index) { apply_symbols(symbols, profile.threads[index]); });
+  make_relative(requests, profile);
+  session.workers.for_each(profile.threads.size(), [&](std::size_t index) {
+    apply_symbols(symbols, profile.threads[index]);
+  });
 
   const std::vector<FrameCount> counts = count_frames(profile);
   tally.add_named(counts.back().named);

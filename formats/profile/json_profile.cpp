@@ -4,6 +4,7 @@
 
 #include "formats/base/text.h"
 #include "formats/profile/gecko/reader.h"
+#include "formats/profile/processed/reader.h"
 #include "symbolicate/error.h"
 
 namespace symbolicate {
@@ -21,20 +22,29 @@ bool opens_like_profile(std::string_view head) {
 
 }  // namespace
 
-bool is_json_object(std::string_view head) { return trim(head).starts_with('{'); }
+bool is_json_object(std::string_view head) {
+  head = trim(head);  // Folded stacks may begin with a brace too, as in PHP's "{main}".
+  return consume_prefix(head, "{") &&
+         (trim(head).empty() || contains("\"}", trim(head).substr(0, 1)));
+}
 
 std::optional<Profile> read_json_profile(PeekStream& stream, const ReadContext& context) {
   const bool must_be_profile = context.named_by_user || opens_like_profile(stream.head());
   std::shared_ptr<const json::Document> document;
+  bool is_processed = false;
   bool is_gecko = false;
   try {
     document = std::make_shared<json::Document>(stream);
-    is_gecko = gecko::is_gecko(document->root());
+    is_processed = processed::is_processed(document->root());
+    is_gecko = !is_processed && gecko::is_gecko(document->root());
   } catch (const Error&) {
     if (must_be_profile) {
       throw;
     }
     return std::nullopt;
+  }
+  if (is_processed) {
+    return processed::read_json(document, context);
   }
   if (is_gecko) {
     return gecko::read_json(std::move(document), context);

@@ -3,8 +3,16 @@
 #include <array>
 
 #include "formats/io/text_stream.h"
+#include "formats/profile/advice.h"
+#include "formats/profile/apple/reader.h"
+#include "formats/profile/folded/reader.h"
 #include "formats/profile/gecko/reader.h"
 #include "formats/profile/json_profile.h"
+#include "formats/profile/perf/reader.h"
+#include "formats/profile/processed/reader.h"
+#include "formats/profile/xctrace/reader.h"
+#include "formats/profile/xperf/dump.h"
+#include "formats/profile/xperf/reader.h"
 #include "symbolicate/error.h"
 
 namespace symbolicate {
@@ -15,10 +23,28 @@ struct InputFormat {
   std::optional<Profile> (*read)(PeekStream&, const ReadContext&);
 };
 
+bool needs_converting(std::string_view head) { return !advice_for_file(head).empty(); }
+
+/// Among other files, such a recording usually lies beside what it was converted to.
+std::optional<Profile> refuse_with_advice(PeekStream& stream, const ReadContext& context) {
+  if (context.named_by_user) {
+    throw Error(advice_for_file(stream.head()));
+  }
+  return std::nullopt;
+}
+
 /// The first that recognises a file reads it.
 constexpr std::array input_formats{
+    InputFormat{processed::is_jslb, processed::read_jslb},
+    InputFormat{is_ips, read_ips},
     InputFormat{is_json_object, read_json_profile},
+    InputFormat{is_xctrace, read_xctrace},
+    InputFormat{xperf::is_dump, read_xperf},
+    InputFormat{is_apple_report, read_apple_report},
     InputFormat{gecko::is_text_format, gecko::read_text},
+    InputFormat{is_perf_script, read_perf_script},
+    InputFormat{needs_converting, refuse_with_advice},
+    InputFormat{may_be_folded, read_folded},
 };
 
 }  // namespace

@@ -1,0 +1,55 @@
+#include "formats/profile/advice.h"
+
+#include "formats/profile/perf/lines.h"
+#include "formats/profile/scan.h"
+#include "formats/profile/xctrace/reader.h"
+
+namespace symbolicate {
+namespace {
+
+/// An event trace log has no signature, but its first record names the logger and the file.
+bool is_etl(std::string_view head) {
+  using namespace std::string_view_literals;
+  constexpr std::size_t first_record = 0x48;
+  const auto type = head.substr(std::min(head.size(), first_record + 2), 2);
+  const auto start = head.substr(0, 4096);
+  return type == "\x01\xC0" || type == "\x02\xC0" ||
+         (contains(start, ".\0e\0t\0l\0"sv) && contains(start, "\0\0\0\0"sv));
+}
+
+/// Frames below a line that is no header: `perf script -F` left out the time or the thread.
+bool is_bare_perf_script(std::string_view head) {
+  take_until(head, '\n');
+  std::string_view line = take_until(head, '\n');
+  constexpr std::size_t address_width = 16;
+  return consume_prefix(line, "\t") && line.size() >= address_width &&
+         parse_hex(trim(line.substr(0, address_width))) && perf::parse_frame(line);
+}
+
+}  // namespace
+
+std::string advice_for_file(std::string_view head) {
+  if (head.starts_with("PERFILE2") || head.starts_with("2ELIFREP")) {
+    return "it is a perf.data file; convert it with: perf script -i perf.data --show-mmap-events "
+           "--show-task-events -F +pid > perf.txt";
+  }
+  if (is_etl(head)) {
+    return "it is a Windows event trace log; convert it with: xperf -i X.etl -o X.csv";
+  }
+  if (is_bare_perf_script(head)) {
+    return "it is perf script output without times or thread ids; print it with: perf script -F "
+           "comm,pid,tid,time,period,event,ip,sym,symoff,dso";
+  }
+  return {};
+}
+
+std::string advice_for_member(std::string_view path) {
+  const auto name = base_name(path);
+  if (name == "form.template" || name == "open.creq" || contains(path, "corespace/") ||
+      contains(path, ".trace/") || path.ends_with(".trace")) {
+    return "it is an Instruments trace; convert it with: " + std::string(xctrace_export_command);
+  }
+  return {};
+}
+
+}  // namespace symbolicate

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "formats/profile/apple/lines.h"
+#include "formats/profile/recording.h"
+
+namespace symbolicate::apple {
+
+/// The distinct frames of a report, each parsed once, and the images of its processes. A site's
+/// `what` is the number of its text, and its `where` is its process.
+class Frames {
+ public:
+  Frames(Recording& recording, ReportKind kind) : recording_(recording), kind_(kind) {}
+
+  Index add(std::string_view text);
+  [[nodiscard]] const FrameText& operator[](Index text) const { return frames_[text]; }
+  void add_image(Index process, Image image);
+
+  /// Where an address lies: by range, since frames and images name a module differently.
+  struct Place {
+    Index library = no_index;
+    std::uint64_t base = 0;
+  };
+  /// Call it once all images are known.
+  Place place_of(Index text, Index process);
+  FrameRow frame_of(const Site& site);
+
+  /// Whether a frame names a module that no image holds.
+  [[nodiscard]] bool lacks_images() const { return lacks_images_; }
+
+ private:
+  struct Listed {
+    Image image;
+    Index library = no_index;
+  };
+
+  Recording& recording_;
+  ReportKind kind_;
+  StringTable texts_;
+  std::vector<FrameText> frames_;
+  std::map<std::pair<Index, std::uint64_t>, Listed> images_;  ///< By process and start.
+  std::map<std::string_view, Index> unlisted_;                ///< Libraries, by name.
+  bool lacks_images_ = false;
+};
+
+}  // namespace symbolicate::apple

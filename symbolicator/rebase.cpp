@@ -1,0 +1,90 @@
+#include "symbolicator/rebase.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "formats/base/text.h"
+
+namespace symbolicate {
+namespace {
+
+/// Loading and linking move code by whole pages only.
+constexpr std::uint64_t page_size = 4096;
+
+/// All addresses, moved so that `from` lands on `to`.
+Segment shifted(std::uint64_t from, std::uint64_t to) {
+  const std::uint64_t common = std::min(from, to);
+  return {from - common, std::uint64_t{1} << 48, to - common};
+}
+
+}  // namespace
+
+Rebase::Rebase(const Library& library, const SymbolTable& table) {
+  const bool has_segments =
+      library.address_space == AddressSpace::file_offset && !table.info().segments.empty();
+  if (has_segments) {
+    segments_ = table.info().segments;
+    if (!library.id.debug_id.empty()) {
+      return;
+    }
+  }
+  const auto anchor =
+      library.anchor_name.empty() ? std::nullopt : table.address_of(library.anchor_name);
+  if (anchor && !has_segments && (*anchor - library.anchor_address) % page_size == 0) {
+    segments_ = {shifted(library.anchor_address, *anchor)};
+  } else if (anchor && (*this)(library.anchor_address) != anchor) {
+    segments_.clear();
+    warning_ = {"other-build", fmt::format("its symbols were not used: {} is not where perf saw "
+                                           "it, so they are of another build",
+                                           library.anchor_name)};
+  } else if (has_segments) {
+    return;
+  } else if (library.address_space == AddressSpace::file_offset) {
+    segments_ = {shifted(0, 0)};
+    warning_ = {"assumed-layout",
+                "file offsets were taken for addresses, which is wrong if lld linked it; name the "
+                "binary itself with --symbols"};
+  } else {
+    warning_ = {"no-mappings",
+                "its symbols were not used: nothing tells where it was loaded; add "
+                "--show-mmap-events to perf script"};
+  }
+}
+
+std::optional<std::uint64_t> Rebase::operator()(std::uint64_t address) const {
+  for (const Segment& segment : segments_) {
+    if (address >= segment.file_offset && address - segment.file_offset < segment.size) {
+      return address - segment.file_offset + segment.address;
+    }
+  }
+  return std::nullopt;
+}
+
+std::vector<std::uint64_t> Rebase::all(std::span<const std::uint64_t> addresses) const {
+  std::vector<std::uint64_t> placed;
+  for (const std::uint64_t address : addresses) {
+    if (const auto relative = (*this)(address)) {
+      placed.push_back(*relative);
+    }
+  }
+  std::ranges::sort(placed);
+  placed.erase(std::unique(placed.begin(), placed.end()), placed.end());
+  return placed;
+}
+
+void rebase_frames(std::span<const Rebase* const> rebases, Thread& thread) {
+  for (FrameRow& frame : thread.frames) {
+    if (!frame.has_address() || rebases[frame.library] == nullptr) {
+      continue;
+    }
+    const auto relative = (*rebases[frame.library])(frame.address);
+    if (!relative && frame.name == no_index) {
+      frame.name = thread.strings.intern(to_hex(frame.address));
+      frame.library = no_index;
+    }
+    frame.address = relative.value_or(no_address);
+  }
+}
+
+}  // namespace symbolicate
