@@ -1,8 +1,8 @@
 #include "symbolicator/server/shelf.h"
 
 #include <algorithm>
+#include <filesystem>
 
-#include "fetch/local/local_sources.h"
 #include "formats/io/file.h"
 #include "formats/symbols/identity.h"
 
@@ -13,6 +13,14 @@ namespace {
 constexpr std::size_t max_tables = 256;
 /// A bare symbol table stands for debug information that was missing, and may have come since.
 constexpr auto life_of_bare_symbols = std::chrono::minutes(1);
+
+/// Changes when the file does. Empty for what is not a file on disk, such as a zip's member.
+std::string stamp_of(const std::string& path) {
+  std::error_code error;
+  const auto time = std::filesystem::last_write_time(path, error).time_since_epoch().count();
+  const auto size = std::filesystem::file_size(path, error);
+  return error ? "" : std::to_string(time) + " " + std::to_string(size);
+}
 
 /// What the tables that one request has opened need for as long as they live.
 struct Workspace {
@@ -52,56 +60,53 @@ std::vector<Outcome> Shelf::look_up(std::span<const Question> questions) {
 
 Outcome Shelf::look_up(const Question& question, const std::function<Sources&()>& sources) {
   // A client gets to name a build and nothing more: no path, and no module by its name alone.
-  const ModuleId* known = offer_.find_module(question.module);
-  if (known == nullptr &&
-      (question.module.debug_id.empty() || !is_safe_file_name(question.module.debug_name))) {
+  if (question.module.debug_id.empty() || !is_safe_file_name(question.module.debug_name)) {
     return {};
   }
+  const ModuleId* known = offer_.find_module(question.module);
   const ModuleId& module = known != nullptr ? *known : question.module;
   const std::string key = module_key(module);
 
-  std::optional<Opened> opened;
-  std::promise<Opened> promise;
+  Symbols symbols;
+  bool is_answered = false;  // A search looks up the addresses too, to try what it finds.
+  const Search search_here = [&] {
+    is_answered = true;
+    Opened found = search(question, module, sources(), symbols);
+    shelve(key, found);
+    return found;
+  };
+  const Opened opened = get(key, search_here);
+  if (is_answered || !opened.table) {
+    return {opened.status, std::move(symbols)};
+  }
+  // A table reads its file as it goes, so one that was written over would give wrong names.
+  if (stamp_of(opened.file) == opened.stamp) {
+    try {
+      return {opened.status, opened.table->lookup(question.addresses)};
+    } catch (const Error&) {  // The search meets it again, and reports it.
+    }
+  }
+  const ModuleStatus status = search_here().status;
+  return {status, std::move(symbols)};
+}
+
+Shelf::Opened Shelf::get(const std::string& key, const Search& search) {
   std::unique_lock lock(mutex_);
   if (const auto entry = entries_.find(key);
       entry != entries_.end() && Clock::now() < entry->second.expires) {
     entry->second.last_used = Clock::now();
-    opened = entry->second.opened;
-  } else if (const auto [other, is_ours] = searches_.emplace(key, promise.get_future()); !is_ours) {
-    const auto future = other->second;
-    lock.unlock();
-    opened = future.get();
+    return entry->second.opened;
   }
-  lock = {};
-
-  Outcome outcome;
-  if (opened) {
-    try {
-      return {opened->status,
-              opened->table ? opened->table->lookup(question.addresses) : Symbols{}};
-    } catch (const Error&) {
-      shelve(key, {});
-      outcome.status = search(question, module, sources(), outcome.symbols).status;
-      return outcome;
-    }
-  }
-
-  const auto end_search = [&] {
-    const std::scoped_lock searches_lock(mutex_);
+  std::packaged_task<Opened()> task(search);
+  const auto [under_way, is_ours] = searches_.emplace(key, task.get_future());
+  const auto result = under_way->second;
+  lock.unlock();
+  if (is_ours) {
+    task();
+    const std::scoped_lock again(mutex_);
     searches_.erase(key);
-  };
-  try {
-    opened = search(question, module, sources(), outcome.symbols);
-    shelve(key, *opened);
-  } catch (...) {
-    end_search();
-    promise.set_exception(std::current_exception());
-    throw;
   }
-  end_search();
-  promise.set_value(*opened);
-  outcome.status = opened->status;
-  return outcome;
+  return result.get();
 }
 
 Shelf::Opened Shelf::search(const Question& question, const ModuleId& module, Sources& sources,
@@ -111,6 +116,9 @@ Shelf::Opened Shelf::search(const Question& question, const ModuleId& module, So
       [&](const SymbolTable& table) { symbols = table.lookup(question.addresses); });
   located.report.addresses = question.addresses.size();
   located.report.resolved = symbols.found.size();
+  if (located.table) {
+    std::ranges::move(located.table->warnings(), std::back_inserter(located.report.warnings));
+  }
   if (options_.on_search) {
     const std::scoped_lock lock(report_mutex_);
     options_.on_search(located.report);
@@ -121,7 +129,10 @@ Shelf::Opened Shelf::search(const Question& question, const ModuleId& module, So
     std::shared_ptr<const SymbolTable> table;
   };
   const auto owner = std::make_shared<Owner>(Owner{sources.workspace, located.table});
-  return {located.report.status, {owner, located.table.get()}};
+  return {located.report.status,
+          {owner, located.table.get()},
+          located.report.file,
+          stamp_of(located.report.file)};
 }
 
 void Shelf::shelve(const std::string& key, const Opened& opened) {

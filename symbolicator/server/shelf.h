@@ -53,14 +53,19 @@ class Shelf {
   struct Opened {
     ModuleStatus status = ModuleStatus::missing;
     std::shared_ptr<const SymbolTable> table{};  ///< Keeps alive what it was opened with.
+    std::string file{};
+    std::string stamp{};  ///< Of `file` then, if that is on disk.
   };
   struct Entry {
     Opened opened;
     Clock::time_point last_used;
     Clock::time_point expires;
   };
+  using Search = std::function<Opened()>;
 
   Outcome look_up(const Question& question, const std::function<Sources&()>& sources);
+  /// What is on the shelf; else the result of the search under way; else that of `search`.
+  Opened get(const std::string& key, const Search& search);
   Opened search(const Question& question, const ModuleId& module, Sources& sources,
                 Symbols& symbols);
   /// Puts `opened` in the place of what `key` has, if it is a table that the budget can hold.

@@ -1,0 +1,115 @@
+"""Our client against real servers, and the Firefox Profiler's client against ours."""
+
+import json
+import re
+import shutil
+import subprocess
+import urllib.parse
+from pathlib import Path
+
+import pytest
+
+from support.modules import build_library, profile_of, resolve, store_of, tool, write_files
+from support.servers import call, closed_port, free_port, is_listening, running, serving, wait_until
+
+BUILD_ID = "00112233445566778899aabbccddeeff01234567"
+ADDRESSES = [0x1004, 0x100C, 0x1800, 0x2004]
+
+
+def need(program):
+    if not shutil.which(program):
+        pytest.skip(f"{program} is not on PATH")
+
+
+@pytest.fixture(autouse=True)
+def no_default_servers(isolated, tmp_path, monkeypatch):
+    """Whatever a peer might ask of a server of its own choice goes to a closed port."""
+    with closed_port() as port:
+        for name in ("http_proxy", "https_proxy"):
+            monkeypatch.setenv(name, f"http://127.0.0.1:{port}")
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        monkeypatch.setenv("_NT_SYMBOL_PATH", str(tmp_path))
+        monkeypatch.setenv("HOME", str(tmp_path))
+        yield
+
+
+def looked_up(symbolicate, module, addresses, *flags):
+    name = f"{module['name']}/{module['breakpadId']}"
+    lines = symbolicate("lookup", name, *map(hex, addresses), "--json", "--no-system", *flags).out
+    return [json.loads(line) for line in lines.splitlines()]
+
+
+def test_our_client_against_samply(symbolicate):
+    need("samply")
+    write_files("store", store_of("libt.so", "libstdc++.so.6"))
+    native, address = build_library("built/libnative.so", BUILD_ID)
+    sample = {"modules": ["libt.so", "libstdc++.so.6", "absent.so"], "addresses": ADDRESSES}
+    Path("loaded.json").write_bytes(profile_of([]))
+    sources = ["--breakpad-symbol-dir", "store", "--symbol-dir", "built"]
+    command = ["samply", "load", "loaded.json", "--no-open", "--port", free_port(), *sources]
+    with running(*command, stdout=subprocess.PIPE, text=True) as samply:
+        link = next(line for line in samply.stdout if "symbolServer=" in line)
+        url = urllib.parse.unquote(link.split("symbolServer=")[1].strip())
+        remote = resolve(symbolicate, "--server", url, **sample)
+        frames = looked_up(symbolicate, native, [address], "--server", url)
+    local = resolve(symbolicate, "-s", "store", **sample)
+    assert (remote.out, remote.statuses) == (local.out, local.statuses)
+    assert {"outer;inner", "outer", "second", "libt.so+0x1800"} < remote.stacks
+    assert frames == looked_up(symbolicate, native, [address], "-s", "built")
+    assert [frame["function"] for frame in frames[0]["frames"]] == ["inner", "outer"]
+
+
+def test_our_client_against_debuginfod(symbolicate):
+    need("debuginfod")
+    module, address = build_library("built/libt.so", BUILD_ID)
+    bare, _ = build_library("built/libbare.so", "ee" * 20)
+    tool("objcopy", "--only-keep-debug", "built/libt.so", "built/libt.debug")
+    tool("strip", "built/libt.so", "built/libbare.so")
+    absent = {"name": "absent.so", "codeId": "ff" * 20}
+    sample = {"modules": [module, bare, absent], "addresses": [address]}
+    port = free_port()
+    url = f"http://127.0.0.1:{port}"
+    command = ["debuginfod", "-p", port, "-d", "index.sqlite", "-c", 1, "-F", "built"]
+    with running(*command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL):
+        wait_until(lambda: is_listening(port))
+        for path in (f"{BUILD_ID}/debuginfo", f"{bare['codeId']}/executable"):
+            wait_until(lambda: call(f"{url}/buildid/{path}").status == 200)
+        remote = resolve(symbolicate, "--debuginfod", url, "--cache-dir", "cache", **sample)
+    local = resolve(symbolicate, "-s", "built/libt.debug", "-s", "built/libbare.so", **sample)
+    assert (remote.out, remote.statuses) == (local.out, local.statuses)
+    assert {"outer;inner", "outer"} < remote.stacks
+
+    # Another tool finds the debug file in our cache.
+    options = ["--debug-file-directory=cache", "--no-debuginfod", "--obj=built/libt.so"]
+    assert tool("llvm-symbolizer-19", *options, hex(address)).split()[::2] == ["inner", "outer"]
+
+
+def load_in_profiler(url, symbol_server):
+    """Its daemon has half a second to start, and on a busy machine it asks to be tried again."""
+    for _ in range(10):
+        command = ["profiler-cli", "load", url, "--symbol-server", symbol_server]
+        result = subprocess.run(command, capture_output=True, text=True)
+        if "did not become ready" not in result.stderr:
+            break
+        subprocess.run(["profiler-cli", "stop", "--all"], capture_output=True)
+    assert result.returncode == 0, result.stderr
+
+
+def test_the_profilers_client_against_our_server(symbolicate):
+    need("profiler-cli")
+    write_files("store", store_of("libt.so"))
+    local = resolve(symbolicate, "-s", "store", modules=["libt.so", "[vdso]"], addresses=ADDRESSES)
+    with serving("p.json", "-s", "store") as served:
+        try:
+            load_in_profiler(served.url + "/profile.json", served.url)
+            query = "thread functions --thread t-0 --limit 0 --include-idle --json"
+            functions = json.loads(tool("profiler-cli", *query.split()))["functions"]
+        finally:
+            subprocess.run(["profiler-cli", "stop", "--all"], capture_output=True)
+
+    def named(names):
+        return {name for name in names if not re.search("0x[0-9a-f]+>?$", name)}
+
+    ours = named(name for stack in local.stacks for name in stack.split(";"))
+    assert named(function["name"] for function in functions) == ours
+    assert ours == {"outer", "inner", "second"}
