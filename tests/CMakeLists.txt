@@ -10,3 +10,4 @@ set_target_properties(symbolicate_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PR
 set_property(SOURCE support/fixtures.cpp PROPERTY
              COMPILE_DEFINITIONS SYMBOLICATE_TESTDATA="${PROJECT_SOURCE_DIR}/testdata")
 add_test(NAME library COMMAND symbolicate_tests)
+add_dependencies(symbolicate_tests symbolicate_worker)

@@ -32,6 +32,8 @@ class Workers {
     std::shared_ptr<State> state_;
   };
 
+  /// Runs `work` on a spare thread, as `task`; false if there is none.
+  bool try_start(Task& task, const std::function<void()>& work);
   /// Runs `work` on a spare thread, or here and now if there is none.
   [[nodiscard]] Task start(std::function<void()> work);
 
@@ -42,9 +44,6 @@ class Workers {
   void while_waiting(const std::function<void()>& wait);
 
  private:
-  /// Runs `work` on a spare thread; false if there is none.
-  bool try_start(Task& task, const std::function<void()>& work);
-
   unsigned count_;
   std::atomic<int> spare_;
 };

@@ -14,26 +14,27 @@ struct DeflateSink::Piece {
   Buffer packed;
   Buffer tables;
   isal_zstream stream;
-  Workers::Task task;
+  std::atomic<bool> is_packed = false;
 
-  /// Packs `plain` into blocks that end on a byte and refer to nothing before them.
-  void pack() {
+  /// Takes a chunk, and all the memory that packing it needs, so that `pack` cannot throw.
+  void take(Buffer& chunk) {
+    std::swap(plain, chunk);
+    is_packed = false;
     packed.resize(0);
     const auto out = packed.room(plain.size() + plain.size() / 8 + 1024);
     isal_deflate_stateless_init(&stream);
     stream.level = 1;
-    stream.level_buf = reinterpret_cast<std::uint8_t*>(tables.room(ISAL_DEF_LVL1_DEFAULT).data());
-    stream.level_buf_size = ISAL_DEF_LVL1_DEFAULT;
+    stream.level_buf = reinterpret_cast<std::uint8_t*>(tables.room(ISAL_DEF_LVL1_SMALL).data());
+    stream.level_buf_size = ISAL_DEF_LVL1_SMALL;
     stream.flush = FULL_FLUSH;
     stream.next_in = reinterpret_cast<std::uint8_t*>(plain.data());
     stream.avail_in = static_cast<std::uint32_t>(plain.size());
     stream.next_out = reinterpret_cast<std::uint8_t*>(out.data());
     stream.avail_out = static_cast<std::uint32_t>(out.size());
-    if (isal_deflate_stateless(&stream) != COMP_OK) {
-      throw Error("cannot compress");
-    }
-    packed.resize(stream.total_out);
   }
+
+  /// Makes blocks that end on a byte and refer to nothing before them; none if that fails.
+  void pack() { packed.resize(isal_deflate_stateless(&stream) == COMP_OK ? stream.total_out : 0); }
 };
 
 DeflateSink::DeflateSink(Sink& out, Framing framing, Workers& workers)
@@ -45,21 +46,59 @@ DeflateSink::DeflateSink(Sink& out, Framing framing, Workers& workers)
 
 DeflateSink::~DeflateSink() = default;
 
-std::unique_ptr<DeflateSink::Piece> DeflateSink::write_oldest() {
-  auto piece = std::move(pieces_.front());
+bool DeflateSink::pack_next() {
+  std::unique_lock lock(mutex_);
+  if (waiting_.empty()) {
+    return false;
+  }
+  Piece& piece = *waiting_.front();
+  waiting_.pop_front();
+  lock.unlock();
+  piece.pack();
+  lock.lock();
+  piece.is_packed = true;
+  progress_.notify_one();
+  return true;
+}
+
+void DeflateSink::write_oldest() {
+  Piece& oldest = *pieces_.front();
+  while (!oldest.is_packed && pack_next()) {
+  }
+  std::unique_lock lock(mutex_);
+  progress_.wait(lock, [&] { return oldest.is_packed.load(); });
+  lock.unlock();
+  if (oldest.packed.size() == 0) {
+    throw Error("cannot compress");
+  }
+  out_.write(oldest.packed.view());
+  unused_ = std::move(pieces_.front());
   pieces_.pop_front();
-  piece->task.wait();
-  out_.write(piece->packed.view());
-  return piece;
 }
 
 void DeflateSink::consume(Buffer& chunk) {
   crc_ = update_crc32(crc_, chunk.view());
   size_ += chunk.size();
-  auto piece = pieces_.size() > workers_.count() ? write_oldest() : std::make_unique<Piece>();
-  std::swap(piece->plain, chunk);
-  piece->task = workers_.start([packer = piece.get()] { packer->pack(); });
-  pieces_.push_back(std::move(piece));
+  Piece& piece = *pieces_.emplace_back(unused_ ? std::move(unused_) : std::make_unique<Piece>());
+  piece.take(chunk);
+  {
+    const std::scoped_lock lock(mutex_);
+    waiting_.push_back(&piece);
+  }
+  const auto help = [this] {
+    while (pack_next()) {
+    }
+  };
+  if (Workers::Task task; workers_.try_start(task, help)) {
+    helpers_.push_back(std::move(task));
+  }
+  if (helpers_.size() > workers_.count()) {
+    helpers_.pop_front();
+  }
+  // Without help, a queue would only push the chunks out of the processor's cache.
+  while (pieces_.size() > (helpers_.empty() ? 0 : std::size_t{2} * workers_.count())) {
+    write_oldest();
+  }
 }
 
 void DeflateSink::close() {

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <condition_variable>
 #include <cstdint>
 #include <deque>
 #include <memory>
+#include <mutex>
 
 #include "formats/base/workers.h"
 #include "formats/io/sink.h"
@@ -27,14 +29,21 @@ class DeflateSink final : public Sink {
 
   void consume(Buffer& chunk) override;
   void close() override;
-  std::unique_ptr<Piece> write_oldest();
+  /// Packs the piece that has waited longest; false if none waits.
+  bool pack_next();
+  void write_oldest();
 
   Sink& out_;
   Framing framing_;
   Workers& workers_;
-  std::deque<std::unique_ptr<Piece>> pieces_;
   std::uint32_t crc_ = 0;
   std::uint64_t size_ = 0;
+  std::deque<std::unique_ptr<Piece>> pieces_;  ///< Not yet written, in order.
+  std::unique_ptr<Piece> unused_;
+  std::mutex mutex_;
+  std::condition_variable progress_;
+  std::deque<Piece*> waiting_;         ///< Those that nobody has begun to pack.
+  std::deque<Workers::Task> helpers_;  ///< Last, so that they end before the rest goes.
 };
 
 }  // namespace symbolicate

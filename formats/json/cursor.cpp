@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 #include <rapidjson/encodings.h>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <limits>
 
-#include "formats/base/byte_masks.h"
 #include "formats/base/interner.h"
 #include "formats/base/text.h"
 #include "symbolicate/error.h"
@@ -21,20 +21,6 @@ bool is_digit(char c) { return c >= '0' && c <= '9'; }
 const char* take_digits(const char* at, const char* end, std::uint64_t& value) {
   for (; at != end && is_digit(*at); ++at) {
     value = value * 10 + static_cast<unsigned>(*at - '0');
-  }
-  return at;
-}
-
-/// The first quote, backslash or control character.
-const char* find_string_stop(const char* at, const char* end) {
-  for (; end - at >= 16; at += 16) {
-    const Bytes16 b = load16(at);
-    if (const auto stops = to_bits((b == '"') | (b == '\\') | ((b & ~0x1F) == 0)); stops != 0) {
-      return at + lowest_bit(stops);
-    }
-  }
-  while (at != end && *at != '"' && *at != '\\' && (*at & ~0x1F) != 0) {
-    ++at;
   }
   return at;
 }
@@ -79,14 +65,6 @@ char Cursor::peek_past_space() {
   return next_ == end_ ? '\0' : *next_;
 }
 
-bool Cursor::literal(std::string_view word) {
-  if (!std::string_view(next_, end_).starts_with(word)) {
-    fail("expected a value");
-  }
-  next_ += word.size();
-  return true;
-}
-
 void Cursor::fail(std::string_view problem) const {
   throw Error(fmt::format("byte {}: {}", next_ - origin_, problem));
 }
@@ -94,17 +72,16 @@ void Cursor::fail(std::string_view problem) const {
 void Cursor::fail_expecting(char wanted) const { fail(fmt::format("expected '{}'", wanted)); }
 
 void Cursor::skip_number() {
+  const char* at = next_;
   const auto skip_digits = [&] {
-    if (next_ == end_ || !is_digit(*next_)) {
+    if (at == end_ || !is_digit(*at)) {
       fail("expected a value");
     }
-    while (next_ != end_ && is_digit(*next_)) {
-      ++next_;
-    }
+    at = std::find_if_not(at + 1, end_, [](char c) { return is_digit(c); });
   };
   const auto skip_either = [&](char a, char b) {
-    const bool found = next_ != end_ && (*next_ == a || *next_ == b);
-    next_ += found ? 1 : 0;
+    const bool found = at != end_ && (*at == a || *at == b);
+    at += found ? 1 : 0;
     return found;
   };
   skip_either('-', '-');
@@ -118,6 +95,7 @@ void Cursor::skip_number() {
     skip_either('+', '-');
     skip_digits();
   }
+  next_ = at;
 }
 
 double Cursor::number() {
@@ -175,22 +153,17 @@ void Cursor::skip_escape() {
   }
 }
 
-std::string_view Cursor::escaped_string() {
-  expect('"');
-  const char* const start = next_;
-  for (;;) {
-    next_ = find_string_stop(next_, end_);
-    if (next_ == end_) {
-      fail("unterminated string");
-    }
-    if (*next_ == '"') {
-      return {start, next_++};
-    }
-    if (*next_ != '\\') {
+std::string_view Cursor::finish_string(const char* start) {
+  while (next_ != end_ && *next_ != '"') {
+    if ((*next_ & ~0x1F) == 0) {
       fail("control character in a string");
     }
-    skip_escape();
+    *next_ == '\\' ? skip_escape() : static_cast<void>(++next_);
   }
+  if (next_ == end_) {
+    fail("unterminated string");
+  }
+  return {start, next_++};
 }
 
 std::string_view Cursor::string(std::string& storage) {
@@ -234,13 +207,6 @@ void Cursor::skip_value(std::size_t depth) {
     default:
       skip_number();
   }
-}
-
-std::string_view Cursor::skip() {
-  peek();
-  const char* const start = next_;
-  skip_value(0);
-  return {start, next_};
 }
 
 }  // namespace symbolicate::json

@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "formats/base/byte_masks.h"
+
 namespace symbolicate::json {
 
 inline constexpr std::size_t max_depth = 1000;
@@ -64,11 +66,35 @@ class Cursor {
   /// A table index; `no_index` for null or a negative number.
   std::uint32_t index();
   /// A string's text between its quotes, as it stands.
-  std::string_view escaped_string();
+  std::string_view escaped_string() {
+    expect('"');
+    const char* const start = next_;
+    while (end_ - next_ >= 16) {
+      const Bytes16 b = load16(next_);
+      if (const auto stops = to_bits((b == '"') | (b == '\\') | ((b & ~0x1F) == 0)); stops != 0) {
+        next_ += lowest_bit(stops);
+        if (*next_ == '"') {
+          return {start, next_++};
+        }
+        if (*next_ != '\\') {
+          break;
+        }
+        skip_escape();
+      } else {
+        next_ += 16;
+      }
+    }
+    return finish_string(start);
+  }
   /// A string's value, which is put in `storage` if it has escapes. Lone surrogates become U+FFFD.
   std::string_view string(std::string& storage);
   /// Takes any value, and returns its text.
-  std::string_view skip();
+  std::string_view skip() {
+    const bool is_string = peek() == '"';
+    const char* const start = next_;
+    is_string ? static_cast<void>(escaped_string()) : skip_value(0);
+    return {start, next_};
+  }
 
   [[nodiscard]] const char* position() const { return next_; }
   void move_to(const char* position) { next_ = position; }
@@ -76,10 +102,17 @@ class Cursor {
 
  private:
   char peek_past_space();
-  bool literal(std::string_view word);
+  bool literal(std::string_view word) {
+    if (!std::string_view(next_, end_).starts_with(word)) {
+      fail("expected a value");
+    }
+    next_ += word.size();
+    return true;
+  }
   void skip_value(std::size_t depth);
   void skip_number();
   void skip_escape();
+  std::string_view finish_string(const char* start);
   [[noreturn]] void fail_expecting(char wanted) const;
 
   const char* next_;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "formats/base/text.h"
+#include "formats/io/read_ahead.h"
 #include "formats/profile/gecko/reader.h"
 #include "formats/profile/processed/reader.h"
 #include "symbolicate/error.h"
@@ -34,7 +35,7 @@ std::optional<Profile> read_json_profile(PeekStream& stream, const ReadContext& 
   bool is_processed = false;
   bool is_gecko = false;
   try {
-    document = std::make_shared<json::Document>(stream);
+    document = std::make_shared<json::Document>(*read_ahead(stream, context.workers));
     is_processed = processed::is_processed(document->root());
     is_gecko = !is_processed && gecko::is_gecko(document->root());
   } catch (const Error&) {

@@ -7,10 +7,6 @@
 
 namespace symbolicate::breakpad {
 
-std::uint64_t Fields::decimal() {
-  return consume_prefix(text_, "-1 ") ? ~std::uint64_t{0} : number<10>();
-}
-
 std::optional<SymbolRecord> parse_symbol(std::string_view line) {
   const bool is_func = consume_prefix(line, "FUNC ");
   if (!is_func && !consume_prefix(line, "PUBLIC ")) {

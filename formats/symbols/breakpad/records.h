@@ -1,9 +1,11 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string_view>
 
+#include "formats/base/text.h"
 #include "symbolicate/module.h"
 
 // The records of a Breakpad file. Each parser takes one line without its ending, and gives nothing
@@ -17,21 +19,35 @@ class Fields {
 
   std::uint64_t hex() { return number<16>(); }
   /// -1, for "no file", becomes all ones.
-  std::uint64_t decimal();
+  std::uint64_t decimal() {
+    return consume_prefix(text_, "-1 ") ? ~std::uint64_t{0} : number<10>();
+  }
   /// Whether all so far were numbers.
   [[nodiscard]] bool ok() const { return ok_; }
   [[nodiscard]] std::string_view rest() const { return text_; }
 
  private:
+  static constexpr auto digit_values = [] {
+    std::array<std::uint8_t, 256> values{};
+    values.fill(0xFF);
+    for (std::uint8_t digit = 0; digit < 16; ++digit) {
+      values[static_cast<unsigned char>("0123456789abcdef"[digit])] = digit;
+      values[static_cast<unsigned char>("0123456789ABCDEF"[digit])] = digit;
+    }
+    return values;
+  }();
+
   template <unsigned base>
   std::uint64_t number() {
     std::uint64_t value = 0;
     std::size_t length = 0;
-    for (; length < text_.size() && text_[length] != ' '; ++length) {
-      const auto c = static_cast<unsigned char>(text_[length]);
-      const bool is_letter = base == 16 && (c | 0x20U) - 'a' < 6;
-      ok_ &= (c - unsigned{'0'} < 10) | is_letter;
-      value = value * base + (c & 15U) + (c >> 6U) * 9U;
+    for (; length < text_.size(); ++length) {
+      const unsigned digit = digit_values[static_cast<unsigned char>(text_[length])];
+      if (digit >= base) {
+        ok_ &= text_[length] == ' ';
+        break;
+      }
+      value = value * base + digit;
     }
     ok_ &= length > 0 && length <= (base == 16 ? 16 : 19);
     text_.remove_prefix(length + (length < text_.size() ? 1 : 0));
