@@ -80,6 +80,9 @@ void MarkerConverter::add(Marker marker, Payload& payload) const {
     upgrade_payload(payload, thread.strings[marker.name], doc_shells);
   }
 
+  if (payload["cause"]["stack"]) {  // An index into a stack table that is no more.
+    payload.erase("cause");
+  }
   MarkerCause cause;
   if (const json::Value stack = payload["stack"]; const json::Value samples = stack["samples"]) {
     cause = read_cause(samples);

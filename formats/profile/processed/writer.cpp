@@ -64,10 +64,10 @@ void write_library(const Library& library, json::Writer& out) {
   out.key("breakpadId").string(id.debug_id).key("codeId").string_or_null(id.code_id);
   out.key("arch").string(id.arch);
   // Members of our own, without which a later run would take these for relative addresses.
-  if (library.address_space == AddressSpace::file_offset) {
-    out.key("addressSpace").string("file-offset");
-  } else if (library.address_space == AddressSpace::absolute) {
-    out.key("addressSpace").string("absolute").key("anchorName").string(library.anchor_name);
+  if (library.address_space != AddressSpace::relative) {
+    const bool is_absolute = library.address_space == AddressSpace::absolute;
+    out.key("addressSpace").string(is_absolute ? "absolute" : "file-offset");
+    out.key("anchorName").string(library.anchor_name);
     out.key("anchorAddress").integer(library.anchor_address);
   }
   out.end_object();
