@@ -79,8 +79,8 @@ class Run {
 
  private:
   void write_merged(const Profile& profile, Report& report) {
-    const std::string name = "merged";
-    outputs_->add(0, {profile, {}, {name, destination_.target().extension("")}, name, "", name});
+    const FileName name{"merged", destination_.target().extension("")};
+    outputs_->add(0, {profile, {}, name, name.stem, "", title_of(batch_)});
     ProfileReport written;
     outputs_->commit(0, written);
     for (ProfileReport& source : report.profiles) {

@@ -117,7 +117,7 @@ Index CallTree::child(Index parent, Index name) {
   return index;
 }
 
-void CallTree::add(const CallTree& other, double scale, double Node::* into) {
+void CallTree::add(const CallTree& other, double scale, double Node::* into, Threads threads) {
   adopt_unit(unit_, other.unit_);
   std::vector<Index> names(other.names_.size());
   for (Index name = 0; name < names.size(); ++name) {
@@ -126,7 +126,11 @@ void CallTree::add(const CallTree& other, double scale, double Node::* into) {
   std::vector<Index> nodes(other.nodes_.size());
   for (std::size_t row = 1; row < nodes.size(); ++row) {
     const Node& node = other.nodes_[row];
-    nodes[row] = child(nodes[node.parent], names[node.name]);
+    Index name = names[node.name];
+    if (threads == Threads::joined && (node.parent == 0 || other.nodes_[node.parent].parent == 0)) {
+      name = names_.add(node.parent == 0 ? "all processes" : "all threads", Kind::group);
+    }
+    nodes[row] = child(nodes[node.parent], name);
     nodes_[nodes[row]].*into += node.self * scale;
   }
 }

@@ -47,12 +47,14 @@ class CallTree {
   };
   static constexpr Index first_frame_depth = 3;
   enum class Naming { function, library };
+  enum class Threads { apart, joined };
 
   CallTree();
   CallTree(const Profile& profile, Weighing weighing, Naming naming = Naming::function);
 
   /// Adds `scale` times the other's `self` to the field `into`. Throws Error if units differ.
-  void add(const CallTree& other, double scale = 1, double Node::* into = &Node::self);
+  void add(const CallTree& other, double scale = 1, double Node::* into = &Node::self,
+           Threads threads = Threads::apart);
 
   [[nodiscard]] const std::vector<Node>& nodes() const { return nodes_; }
   [[nodiscard]] const NameTable& names() const { return names_; }

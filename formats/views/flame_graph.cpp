@@ -58,7 +58,7 @@ std::string_view style_of_change(double change) {
 void keep_widest(std::vector<Box>& boxes, std::size_t most) {
   if (boxes.size() > most) {
     const auto rank = [](const Box& box) {
-      return std::tuple(-std::max(box.total, box.baseline), box.node);
+      return std::tuple(-std::max(box.total, box.baseline), box.depth, box.node);
     };
     std::vector<Box> ranked = boxes;
     const auto first_out = ranked.begin() + static_cast<std::ptrdiff_t>(most);

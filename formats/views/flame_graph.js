@@ -26,7 +26,7 @@ const CHARACTER_WIDTH = 6.7;
 const NARROWEST_FRAME = 0.5;
 const MOST_ROWS = 600;
 const TOOLBAR_HEIGHT = 40;
-const TOOLTIP_ROOM = 90;
+const TOOLTIP_ROOM = 40;
 
 /** A colour, the start of the CSS classes that it stands for, and what it means. */
 const LEGEND = [
@@ -129,6 +129,10 @@ class FlameGraph {
 
     const strip = addSvg(svg, "foreignObject", { y: top, width: "100%", height: TOOLBAR_HEIGHT });
     const toolbar = addHtml(strip, "div", "toolbar");
+    // The toolbar stays in sight while the reader scrolls down a deep stack.
+    const scroller = svg.parentElement;
+    (scroller || window).addEventListener("scroll", () =>
+      strip.setAttribute("y", String(Math.max(top, scroller ? scroller.scrollTop : window.scrollY))));
     this.query = /** @type {HTMLInputElement} */ (addHtml(toolbar, "input", "search"));
     this.query.type = "search";
     this.query.placeholder = "Search names";
@@ -275,7 +279,7 @@ class FlameGraph {
     const { omitted, unit } = this.data;
     if (this.query.value === "") {
       const hint = whole > 0 ? "Click a frame to zoom." : "There are no samples.";
-      return omitted > 0 ? `${hint} The ${formatAmount(omitted)} narrowest are left out.` : hint;
+      return omitted > 0 ? `${formatAmount(omitted)} tiny frames are left out.` : hint;
     }
     const share = ((100 * matched) / whole).toFixed(1);
     const amount = `${omitted > 0 ? "at least " : ""}${formatAmount(matched)} ${unit}`;

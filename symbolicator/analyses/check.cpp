@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "symbolicate/analysis.h"
-#include "symbolicator/analyses/tables.h"
 #include "symbolicator/pipeline.h"
 
 namespace symbolicate {
@@ -29,7 +28,9 @@ Report check(const Symbolicator& symbolicator, const CheckJob& job) {
       session, batch, {.gates = job.gates, .expected = job.expected, .consume = [](Item&) {}});
   for (const ProfileReport& profile : report.profiles) {
     if (const std::string faults = faults_in(profile.warnings); !faults.empty()) {
-      report.failed_gates.push_back(name_of(profile) + " cannot be trusted: " + faults);
+      report.failed_gates.push_back(profile.input +
+                                    (profile.member.empty() ? "" : ": " + profile.member) +
+                                    " cannot be trusted: " + faults);
     }
   }
   return report;

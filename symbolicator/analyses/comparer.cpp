@@ -1,6 +1,7 @@
 #include "symbolicator/analyses/comparer.h"
 
 #include <algorithm>
+#include <set>
 #include <tuple>
 
 namespace symbolicate {
@@ -9,6 +10,18 @@ namespace {
 /// The chance that any interval of one list is wrong. A comparison has four lists: pages, self
 /// times, total times, and self times page by page.
 constexpr double list_risk = 0.01;
+
+bool share_a_process(const CallTree& a, const CallTree& b) {
+  std::set<std::string_view> processes;
+  for (const CallTree* tree : {&a, &b}) {
+    for (const CallTree::Node& node : tree->nodes()) {
+      if (node.parent == 0 && !processes.insert(tree->names()[node.name]).second) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
 
 }  // namespace
 
@@ -132,9 +145,15 @@ void Comparer::compare(Comparison& comparison) const {
 
 void Comparer::add_tree_of(std::size_t page, CallTree& tree) const {
   const Pair pair = pairs()[page];
-  tree.add(pair.after.tree, 1 / static_cast<double>(pair.after.repeats.count));
-  tree.add(pair.before.tree, 1 / static_cast<double>(pair.before.repeats.count),
-           &CallTree::Node::baseline);
+  // Two builds often differ in their program's name, which would make every frame look new.
+  const bool is_renamed = !share_a_process(pair.before.tree, pair.after.tree);
+  const auto add = [&](const Runs& runs, double CallTree::Node::* into) {
+    const double scale = 1 / static_cast<double>(runs.repeats.count);
+    tree.add(runs.tree, scale, into,
+             is_renamed ? CallTree::Threads::joined : CallTree::Threads::apart);
+  };
+  add(pair.after, &CallTree::Node::self);
+  add(pair.before, &CallTree::Node::baseline);
 }
 
 }  // namespace symbolicate

@@ -107,10 +107,10 @@ void describe_pages(Document& document, const std::vector<PageChange>& pages) {
 }
 
 /// The functions of positive `weight`: the significant ones first, then the heaviest.
-template <typename Weight>
+template <typename Judged, typename Weight>
 void describe_functions(Document& document, const std::string& title,
                         const std::vector<FunctionChange>& functions, std::size_t rows,
-                        Change FunctionChange::* judged, Weight weight) {
+                        Judged judged, Weight weight) {
   std::vector<const FunctionChange*> chosen;
   for (const FunctionChange& function : functions) {
     if (weight(function) > 1e-6) {
@@ -121,7 +121,7 @@ void describe_functions(Document& document, const std::string& title,
     return;
   }
   std::ranges::stable_sort(chosen, {}, [&](const FunctionChange* it) {
-    return std::pair(!(it->*judged).significant(), -weight(*it));
+    return std::pair(!judged(*it).significant(), -weight(*it));
   });
   document.heading(chosen.size() > rows
                        ? fmt::format("{} ({} of {})", title, rows,
@@ -144,7 +144,7 @@ void describe_functions(Document& document, const std::string& title,
                           self.before == 0 && self.after == 0 ? Cell{} : interval_of(self),
                           {with_sign(total.difference()), tone_of(total)},
                           interval_of(total),
-                          verdict_of(function->*judged),
+                          verdict_of(judged(*function)),
                           {name}});
   }
   document.table(table);
@@ -153,16 +153,16 @@ void describe_functions(Document& document, const std::string& title,
 void describe_changes(Document& document, const std::vector<FunctionChange>& functions,
                       std::size_t rows) {
   using Function = const FunctionChange&;
-  constexpr auto self = &FunctionChange::self;
-  constexpr auto total = &FunctionChange::total;
+  const auto self = [](Function it) { return it.self; };
+  const auto either = [](Function it) { return it.self.significant() ? it.self : it.total; };
   const std::size_t fewer = rows / 2 + rows % 2;
   describe_functions(document, "Rises in self time", functions, rows, self,
                      [](Function it) { return it.self.difference(); });
   describe_functions(document, "Falls in self time", functions, fewer, self,
                      [](Function it) { return -it.self.difference(); });
-  describe_functions(document, "New functions", functions, fewer, total,
+  describe_functions(document, "New functions", functions, fewer, either,
                      [](Function it) { return it.total.before == 0 ? it.total.after : 0; });
-  describe_functions(document, "Vanished functions", functions, fewer, total,
+  describe_functions(document, "Vanished functions", functions, fewer, either,
                      [](Function it) { return it.total.after == 0 ? it.total.before : 0; });
 }
 

@@ -16,6 +16,8 @@ namespace {
 /// The samples on either side of a pause that was not recorded lie about this many intervals
 /// inside the tests around it. That much overlap is no loss.
 constexpr double slack_intervals = 3;
+/// Sampling that lasts no longer than this has not really begun.
+constexpr double stray_intervals = 10;
 
 std::string describe(const Process& process) {
   return fmt::format("process {}{}", process_label(process),
@@ -79,9 +81,15 @@ class SamplingCheck {
       return;
     }
     // A stray sample or two often comes before the unwinder is ready.
-    if (holes.front().start - awake.hull().start <= longest_gap_) {
-      report_late_start(process, {awake.hull().start, holes.front().end}, covered);
-      holes.erase(holes.begin());
+    double ready = covered.empty() ? forever : covered.hull().start;
+    auto hole = holes.begin();
+    for (; hole != holes.end() && hole->start - ready <= stray_intervals * profile_.meta.interval;
+         ++hole) {
+      ready = hole->end;
+    }
+    if (hole != holes.begin()) {
+      report_late_start(process, {awake.hull().start, ready}, covered);
+      holes.erase(holes.begin(), hole);
     }
     // Harnesses stop sampling, unrecorded, before they collect.
     if (!holes.empty() && holes.back().end == due.end && !spoiled_by(holes.back())) {

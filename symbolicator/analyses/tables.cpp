@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "formats/base/text.h"
 #include "formats/views/markup.h"
 
 namespace symbolicate {
@@ -10,7 +11,7 @@ namespace {
 using Kind = Column::Kind;
 
 Table warnings_table() {
-  return {{{"", Kind::words}, {"Profile", Kind::name}, {"What", Kind::prose}}};
+  return {{{"", Kind::words}, {"Profile", Kind::prose}, {"What", Kind::prose}}};
 }
 
 void add_warning(Table& table, const std::string& where, const Warning& warning) {
@@ -22,11 +23,13 @@ void add_warning(Table& table, const std::string& where, const Warning& warning)
 
 void add_warnings(Table& table, std::span<const ProfileReport> profiles) {
   for (const ProfileReport& profile : profiles) {
+    const std::string where = std::string(base_name(profile.input)) +
+                              (profile.member.empty() ? "" : ": " + profile.member);
     if (profile.status == ProfileStatus::failed) {
-      add_warning(table, name_of(profile), {"failed", profile.error});
+      add_warning(table, where, {"failed", profile.error});
     }
     for (const Warning& warning : profile.warnings) {
-      add_warning(table, name_of(profile), warning);
+      add_warning(table, where, warning);
     }
   }
 }
@@ -62,10 +65,6 @@ std::string reason_for(const ModuleReport& module) {
 }
 
 }  // namespace
-
-std::string name_of(const ProfileReport& profile) {
-  return profile.member.empty() ? profile.input : profile.input + ": " + profile.member;
-}
 
 Ranking rank(const Costs& costs, std::size_t rows) {
   Ranking ranking{.unit = std::string(costs.unit.empty() ? "samples" : costs.unit),

@@ -10,9 +10,6 @@
 // The parts of what `top`, `diff` and the HTML report say, for any kind of document.
 namespace symbolicate {
 
-/// "run.zip: page_3.json".
-[[nodiscard]] std::string name_of(const ProfileReport& profile);
-
 /// The first `rows` by self time.
 [[nodiscard]] Ranking rank(const Costs& costs, std::size_t rows);
 void describe_ranking(Document& document, const Ranking& ranking, std::size_t rows);

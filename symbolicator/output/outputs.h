@@ -36,6 +36,9 @@ struct OutputContext {
   Destination& destination;
 };
 
+/// "run.zip", or "a.json and 2 others".
+[[nodiscard]] std::string title_of(const Batch& batch);
+
 /// A file for each piece.
 [[nodiscard]] std::unique_ptr<Outputs> file_outputs(const OutputContext& context);
 /// One HTML page on all the pieces.

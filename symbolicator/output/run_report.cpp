@@ -64,9 +64,9 @@ class RunReport final : public Outputs {
     views_.insert(views_.begin(), overview(report));
     Destination& destination = context_.destination;
     try {
-      const std::string name = destination.publish(
-          destination.stage({"report", destination.target().extension("")},
-                            [&](Sink& out) { write_html(title(), views_, flame_data_, out); }));
+      const std::string name = destination.publish(destination.stage(
+          {"report", destination.target().extension("")},
+          [&](Sink& out) { write_html(title_of(context_.batch), views_, flame_data_, out); }));
       for (ProfileReport& profile : report.profiles) {
         if (profile.status != ProfileStatus::failed) {
           profile.outputs = {name};
@@ -96,7 +96,7 @@ class RunReport final : public Outputs {
     if (is_new) {
       std::string name = last_file_.size() > 1 || digest.part.empty() ? digest.page : "";
       if (!digest.part.empty()) {
-        name += (name.empty() ? "" : ": ") + digest.title.substr(0, digest.title.find('?'));
+        name += (name.empty() ? "" : ": ") + digest.title;
       }
       const auto last = last_file_.find(digest.page);
       pages_.push_back({fmt::format("page-{}", pages_.size() + 1), name,
@@ -109,12 +109,6 @@ class RunReport final : public Outputs {
     return std::string(costs_.unit) + (context_.job.cpu ? " of CPU time" : "");
   }
 
-  [[nodiscard]] std::string title() const {
-    const auto& inputs = context_.batch.inputs;
-    return own_name(inputs.front().name) +
-           (inputs.size() > 1 ? " and " + format_count(inputs.size() - 1, "other") : "");
-  }
-
   static void describe_top(HtmlView& view, const Costs& costs) {
     view.heading("Top functions");
     describe_ranking(view, rank(costs, listed_functions), listed_functions);
@@ -123,8 +117,9 @@ class RunReport final : public Outputs {
   void finish_page(PageSection& page) {
     HtmlView& view = views_.emplace_back(page.id, page.name);
     view.flag(count_problems(page.profiles) > 0 ? Tone::bad : Tone::plain);
-    view.figures({{format_amount(page.total), unit()},
-                  {std::to_string(page.profiles.size()), "runs, summed"}});
+    const std::string runs = format_count(page.profiles.size(), "run");
+    view.paragraph(fmt::format("{} {} in {}", format_amount(page.total), unit(), runs),
+                   Tone::muted);
     view.flame_graph(flame_data_, *page.tree, FlameColors::by_kind);
     describe_top(view, Costs(*page.tree));
     describe_warnings(view, page.profiles);
@@ -146,18 +141,19 @@ class RunReport final : public Outputs {
   }
 
   HtmlView overview(const Report& report) {
-    HtmlView view("overview", pages_.size() > 1 ? "Overview" : title());
+    HtmlView view("overview", pages_.size() > 1 ? "Overview" : title_of(context_.batch));
     const std::size_t problems = count_problems(report.profiles) + report.failed_gates.size();
     view.figures({{std::to_string(pages_.size()), "pages"},
                   {std::to_string(report.profiles.size()), "profiles"},
                   {format_amount(costs_.sum), unit()},
                   {format_share(std::floor(report.coverage * 10), 1000), "native frames named"},
                   {std::to_string(problems), "warnings", problems > 0 ? Tone::bad : Tone::good}});
-    describe_warnings(view, report);
     if (pages_.size() > 1) {
       view.heading("Pages");
       view.table(table_of_pages());
-    } else {
+    }
+    describe_warnings(view, report);
+    if (pages_.size() == 1) {
       view.heading("Flame graph");
       view.flame_graph(flame_data_, *pages_.front().tree, FlameColors::by_kind);
     }
@@ -178,6 +174,12 @@ class RunReport final : public Outputs {
 };
 
 }  // namespace
+
+std::string title_of(const Batch& batch) {
+  const std::size_t others = batch.inputs.size() - 1;
+  return own_name(batch.inputs.front().name) +
+         (others > 0 ? " and " + format_count(others, "other") : "");
+}
 
 std::unique_ptr<Outputs> run_report(const OutputContext& context) {
   return std::make_unique<RunReport>(context);

@@ -27,7 +27,7 @@ std::string without_variable_parts(std::string_view name) {
 std::string slug(std::string_view name) {
   constexpr std::size_t most_characters = 100;
   std::string text;
-  for (const char c : without_variable_parts(name)) {
+  for (const char c : name) {
     const bool is_plain = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') ||
                           (c >= '0' && c <= '9') || c == '_' || (c == '.' && !text.ends_with('.'));
     if (is_plain || (!text.empty() && !text.ends_with('-'))) {
@@ -78,9 +78,9 @@ std::vector<Part> find_parts(const Profile& profile) {
     if (!parts.empty()) {
       parts.back().span.end = span.start;
     }
-    parts.push_back({{span.start, forever},
-                     fmt::format("{:0{}}-{}", parts.size() + 1, digits, slug(name)),
-                     name});
+    const std::string number = fmt::format("{:0{}}", parts.size() + 1, digits);
+    const std::string title = without_variable_parts(name);
+    parts.push_back({{span.start, forever}, number + "-" + slug(title), number + " " + title});
   }
   return parts;
 }

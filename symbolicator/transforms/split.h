@@ -12,7 +12,7 @@ namespace symbolicate {
 struct Part {
   Span span{};
   std::string name{};   ///< "NN-host-path": safe as a file name, and unique in its profile.
-  std::string title{};  ///< The URL or the test's name, as the profile has it.
+  std::string title{};  ///< The same for a person, with any characters.
 };
 
 /// Where a profile divides; none if it has no boundaries. Takes the profile whole, since a

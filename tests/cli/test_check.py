@@ -46,6 +46,7 @@ CASES = {
     "late for a load": (run_of([(400, 1000)], LOAD), ["late-start"]),
     "late after a stray sample": (run_of([(1, 2), (400, 1000)], LOAD), ["late-start"]),
     "late for a test": (run_of([(400, 1000)], harness_test("t", 100, 900)), ["late-start"]),
+    "late twice over": (run_of([(150, 152), (400, 1000)], LOAD), ["late-start"]),
     "never sampled": (run_of([], LOAD), ["late-start"]),
     "late, but in time": (run_of([(250, 1000)], LOAD), ["note: late-start"]),
     "hole in a load": (run_of(HOLE, LOAD), ["sampling-gap"]),
@@ -103,7 +104,9 @@ def test_an_expected_thread_must_be_there(symbolicate):
 
 def test_a_truncated_profile_fails(symbolicate):
     Path("cut.json").write_text(json.dumps(run_of(FULL))[:-400])
-    assert "truncated" in findings(json.loads(symbolicate("check", "cut.json", "--json", code=3).out))
+    assert "truncated" in findings(
+        json.loads(symbolicate("check", "cut.json", "--json", code=3).out)
+    )
 
 
 def test_coverage_counts_only_if_asked_for(symbolicate):

@@ -118,7 +118,12 @@ BETWEEN = ["--between", "go", "stop"]
         ([], [marker("x: MEASUREMENT_STOP", 30)], [], [(0, 30)]),
         ([], [marker("MEASUREMENT_START", 90)], [], [(90, 100)]),
         ([], [text_marker("Talos", "note", 1), text_marker("Talos", "t", 5, 9)], [], [(5, 9)]),
-        (BETWEEN, [marker(*m) for m in [("go", 5), ("stop", 8), ("go", 95)]], [], [(5, 8), (95, 100)]),
+        (
+            BETWEEN,
+            [marker(*m) for m in [("go", 5), ("stop", 8), ("go", 95)]],
+            [],
+            [(5, 8), (95, 100)],
+        ),
         (BETWEEN, [mark("go", 5), mark("other", 6), mark("stop", 8)], [], [(5, 8)]),
         (["--between", "work", "work"], [marker("work", 5, 8)], [], [(5, 8)]),
     ],
@@ -182,5 +187,7 @@ def test_a_real_recording_splits_into_its_three_pages(symbolicate, conformance):
     ]
     own = [{"buildTable"}, {"fib", "sortRecords"}, {"drawCircles"}]
     for part, functions in zip(parts, own):
-        strings = {text for it in json.loads(part.read_text())["threads"] for text in it["stringArray"]}
+        strings = {
+            text for it in json.loads(part.read_text())["threads"] for text in it["stringArray"]
+        }
         assert strings & set().union(*own) == functions

@@ -112,6 +112,13 @@ def test_cpu_time_can_be_compared(diff):
     assert diff("a.json", "b.json", "--cpu")[1]["f"]["change"] == 50
 
 
+def test_builds_of_different_names_share_a_flame_graph(symbolicate):
+    for name, count in ("old", 10), ("new", 30):
+        save(f"{name}.json", process(thread(steady("f", 0, count), name=name), name=name))
+    symbolicate("diff", "old.json", "new.json", "-o", "a.svg")
+    assert "<title>f (10 to 30 ms)</title>" in Path("a.svg").read_text()
+
+
 def test_markdown_keeps_names_as_text(symbolicate):
     save_counts("a.json", {"f": 1})
     save_counts("b.json", {"operator|<img src=x>`@me`": 9})

@@ -15,7 +15,9 @@ def test_processes_are_put_on_one_clock(symbolicate):
     late, early = merged["threads"]
     assert merged["meta"]["startTime"] == EPOCH
     assert (early["samples"]["time"], late["samples"]["time"]) == ([0, 1], [500, 501, 502])
-    assert late["markers"]["startTime"] == [501] and late["markers"]["data"][0]["responseEnd"] == 502
+    assert (
+        late["markers"]["startTime"] == [501] and late["markers"]["data"][0]["responseEnd"] == 502
+    )
     assert late["pid"] != early["pid"] and late["tid"] != early["tid"]
 
 
@@ -34,7 +36,9 @@ def test_runs_are_summed_by_name(symbolicate):
 
 def test_formats_mix_and_keep_their_weights(symbolicate):
     Path("b.folded").write_text("main;g 7\n")
-    result = symbolicate("merge", save_counts("a.json", {"f": 2}), "b.folded", "-f", "folded", "-o", "-")
+    result = symbolicate(
+        "merge", save_counts("a.json", {"f": 2}), "b.folded", "-f", "folded", "-o", "-"
+    )
     assert sorted(parse_folded(result.out).values()) == [2, 7]
 
 

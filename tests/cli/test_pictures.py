@@ -18,7 +18,11 @@ def frames_of(path):
     """Each drawn frame's tooltip, width and label."""
     groups = ElementTree.parse(path).iter(SVG + "g")
     return [
-        (it.findtext(SVG + "title"), float(it.find(SVG + "rect").get("width")), it.findtext(SVG + "text"))
+        (
+            it.findtext(SVG + "title"),
+            float(it.find(SVG + "rect").get("width")),
+            it.findtext(SVG + "text"),
+        )
         for it in groups
         if it.get("class").startswith("frame ")
     ]
@@ -40,7 +44,9 @@ def test_no_name_breaks_the_svg_at_any_width(symbolicate, name):
     labels = set()
     for first in range(1, 31, 5):
         counts = {f"{width};{name}": width for width in range(first, first + 5)}
-        symbolicate(save_counts("in.json", {**counts, "rest": 174 - sum(counts.values())}), "-o", "a.svg")
+        symbolicate(
+            save_counts("in.json", {**counts, "rest": 174 - sum(counts.values())}), "-o", "a.svg"
+        )
         labels |= {label for title, _, label in frames_of("a.svg") if title.startswith(shown)}
     labels.discard(None)
     assert len(labels) > 20 and all(shown.startswith(label.rstrip("…")) for label in labels)
@@ -107,13 +113,16 @@ def test_pprof_has_the_stacks_of_the_folded_output_with_inline_frames(symbolicat
     strings = [text.decode() for text in profile[6]]
     functions = {it[1][0]: strings[it[2][0]] for it in map(message, profile[5])}
     locations = {
-        it[1][0]: [functions[message(line)[1][0]] for line in it[4]] for it in map(message, profile[4])
+        it[1][0]: [functions[message(line)[1][0]] for line in it[4]]
+        for it in map(message, profile[4])
     }
     stacks = Counter()
     for sample in map(message, profile[2]):
         labels = {strings[it[1][0]]: strings[it[2][0]] for it in map(message, sample[3])}
         names = [name for location in packed(sample[1][0]) for name in locations[location]]
-        stacks[";".join([labels["process"], labels["thread"], *reversed(names)])] += next(packed(sample[2][0]))
+        stacks[";".join([labels["process"], labels["thread"], *reversed(names)])] += next(
+            packed(sample[2][0])
+        )
     assert strings[0] == "" and strings[message(profile[1][0])[1][0]] == "samples"
     assert stacks == parse_folded(symbolicate("merge", *demo, "-f", "folded", "-o", "-").out)
     assert max(map(len, locations.values())) > 1

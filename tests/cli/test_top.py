@@ -28,9 +28,16 @@ def test_a_batch_is_summed_and_threads_are_no_functions(top):
 
 
 def test_libraries(top):
-    counts = {"a (in x.so);b (in y.so);c (in x.so)": 3, "a (in x.so);run (https://a.test/a.js:1)": 2}
+    counts = {
+        "a (in x.so);b (in y.so);c (in x.so)": 3,
+        "a (in x.so);run (https://a.test/a.js:1)": 2,
+    }
     save_counts("in.json", counts)
-    assert top("in.json", "--by", "library") == [("x.so", 3, 5), ("(JavaScript)", 2, 2), ("y.so", 0, 3)]
+    assert top("in.json", "--by", "library") == [
+        ("x.so", 3, 5),
+        ("(JavaScript)", 2, 2),
+        ("y.so", 0, 3),
+    ]
 
 
 def test_cpu_time_leaves_out_waiting_and_is_not_stretched_over_a_hole(top):
