@@ -7,6 +7,7 @@
 
 #include "formats/base/text.h"
 #include "formats/io/file.h"
+#include "symbolicate/error.h"
 
 namespace symbolicate {
 namespace {
@@ -20,13 +21,13 @@ constexpr int store_depth = 5;
 struct Listing {
   std::vector<std::string> files;
   std::vector<std::string> folders;
+  std::error_code error;  ///< Why the rest could not be read.
 };
 
 /// Links are followed, since stores are often made of them; the callers bound their walks.
-/// What cannot be read is empty.
 Listing list(const std::string& root, const std::string& folder) {
   Listing listing;
-  std::error_code error;
+  std::error_code& error = listing.error;
   std::error_code ignored;
   for (std::filesystem::directory_iterator entry(join_path(root, folder), error), end;
        !error && entry != end; entry.increment(error)) {
@@ -54,7 +55,8 @@ void collect(const std::string& root, const std::string& folder, int depth, Cand
     into.push_back(std::make_shared<Candidate>(file_under(root, std::move(path))));
   }
   for (const auto& inner : listing.folders) {
-    if (depth > 0 && !std::filesystem::is_symlink(join_path(root, inner))) {
+    if (std::error_code ignored;
+        depth > 0 && !std::filesystem::is_symlink(join_path(root, inner), ignored)) {
       collect(root, inner, depth - 1, into);
     }
   }
@@ -91,6 +93,9 @@ Candidates probe_folder(const std::string& root, const ModuleId& module) {
 FolderSurvey::FolderSurvey(std::string root) : root_(std::move(root)) {
   std::set<std::string> seen = {file_identity(root_)};
   std::deque<Listing> queue = {list(root_, "")};
+  if (const std::error_code error = queue.front().error) {
+    throw Error("cannot list the directory: " + error.message());
+  }
   for (std::size_t entered = 0; !queue.empty(); queue.pop_front()) {
     for (auto& path : queue.front().files) {
       files_.push_back(file_under(root_, std::move(path)));

@@ -223,10 +223,10 @@ SourceList sources_of_input(const std::string& name, const std::string& path,
     }
   };
   add_symbols_among(name, files);
-  if (path.empty() || is_directory(path)) {
+  if (path.empty()) {
     return sources;
   }
-  const std::string folder = parent_path(path);
+  const std::string folder = is_directory(path) ? join_path(path, "..") : parent_path(path);
   // The profile of an unpacked Eideticker package.
   if (base_name(path) == "fennec_profile.txt" && is_regular_file(join_path(folder, "symbol.apk"))) {
     add_symbols_among(folder, list_directory(folder, false));

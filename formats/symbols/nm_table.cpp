@@ -30,7 +30,8 @@ std::optional<NmLine> parse_line(std::string_view text) {
     line.size = parse_hex(field).value_or(0);
     field = take_until(text, ' ');
   }
-  if (field.size() != 1 || text.empty() || (!line.address && !contains("Uwv", field))) {
+  if (field.size() != 1 || text.empty() || contains(text, "\r") ||
+      (!line.address && !contains("Uwv", field))) {
     return std::nullopt;
   }
   line.type = field[0];

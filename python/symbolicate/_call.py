@@ -1,7 +1,7 @@
 """One call into the library, with Python's callbacks and exceptions carried across it."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any
 
 from . import _c
@@ -39,9 +39,15 @@ class Call:
 
     def make_interruptibly(self, function: Any, *arguments: object) -> None:
         """Python raises KeyboardInterrupt only in its own code, so C runs on another thread."""
-        with ThreadPoolExecutor(1) as pool:
-            try:
-                pool.submit(self.make, function, *arguments).result()
-            except BaseException as interruption:
-                self._failure = interruption
-                raise
+
+        def wait_for_end() -> None:
+            with ThreadPoolExecutor(1) as pool:
+                future = pool.submit(function, *arguments)
+                while not future.done():  # Until then, C uses what the caller will free.
+                    try:
+                        wait([future])
+                    except BaseException as interruption:
+                        self._failure = interruption
+            future.result()
+
+        self.make(wait_for_end)

@@ -153,6 +153,13 @@ def test_an_unusable_source_says_why(symbolicate, source, content, status, cause
     assert cause in found.tried
 
 
+@pytest.mark.parametrize("name, status", [("any.gz", "corrupt"), ("libu.so.sym.gz", "missing")])
+def test_a_damaged_file_is_not_blamed_on_a_module_that_it_is_not_for(symbolicate, name, status):
+    write(name, gzip.compress(sym("right"))[:10] + b"\xff" * 20)
+    found = outcome(symbolicate, profile_of(("libt.so", 1), ("libu.so", 2)), "-s", name)
+    assert [found.modules[name]["status"] for name in ("libt.so", "libu.so")] == [status, "corrupt"]
+
+
 def test_what_is_left_of_a_cut_zip_is_used(symbolicate):
     whole = zip_of({STORED: sym("right"), "filler": os.urandom(1000)})
     write("symbols.zip", whole[:-600])
@@ -218,14 +225,15 @@ NM = b"""\
 
 
 @pytest.mark.parametrize("place", ["beside", "within"])
-def test_talos_missing_symbols(symbolicate, place):
+@pytest.mark.parametrize("path", ["talos/profile_tp5o.zip", "talos/profiles"])
+def test_talos_missing_symbols(symbolicate, place, path):
     missing = zip_of({f"libt.so/{ID}/libt.so.nmsym": NM})
     members = {"tp5o/page_0.sps": PROFILE}
     if place == "beside":
         write("talos/missingsymbols.zip", missing)
     else:
         members["missingsymbols.zip"] = missing
-    found = outcome(symbolicate, write("talos/profile_tp5o.zip", members))
+    found = outcome(symbolicate, write(path, members))
     assert (found.names, found.status) == (["Pond::Tick(int, char) const"], "resolved")
 
 
@@ -242,6 +250,11 @@ def functions(symbolicate, file, *addresses):
 def test_an_nm_symbol_ends_at_its_size_or_the_next(symbolicate, text):
     names = functions(symbolicate, write("t.txt", text), 0xFFF, 0x1013, 0x1014, 0x1FFF, 0x2000)
     assert names == [[], ["sized"], [], ["weak"], []]
+
+
+def test_nm_output_without_line_feeds_is_not_read_as_one_name(symbolicate):
+    write("t.txt", b"00001000 T a\r00002000 T b\r")
+    assert "not a symbol file" in symbolicate("lookup", "t.txt", "1004", code=1).err
 
 
 def test_nm_output_of_a_program_with_a_base(symbolicate):
