@@ -1,5 +1,6 @@
 #include <array>
 #include <cstring>
+#include <memory>
 #include <new>
 
 #include "symbolicate/symbolicate_c.h"
@@ -24,6 +25,8 @@ struct symbolicate_report {
 };
 
 struct symbolicate_module {
+  explicit symbolicate_module(symbolicate::Module module) : value(std::move(module)) {}
+
   symbolicate::Module value;
 };
 
@@ -67,7 +70,7 @@ symbolicate_status create(Handle** result, const Make& make, Pointers... needed)
   if (result != nullptr) {
     *result = nullptr;
   }
-  return guarded([&] { *result = new Handle{make()}; }, result, needed...);
+  return guarded([&] { *result = std::make_unique<Handle>(make()).release(); }, result, needed...);
 }
 
 std::string or_empty(const char* text) { return text != nullptr ? text : ""; }

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "formats/base/text.h"
+#include "formats/symbols/identity.h"
 
 namespace symbolicate {
 namespace {
@@ -106,6 +107,9 @@ bool runs_as(const Candidate& candidate, const ExpectedAbi& expected,
 
 /// Another library of the device by the same name. Collected into one folder, only one survives.
 const ModuleId* namesake(const Wanted& wanted) {
+  if (!is_from_device(wanted.module.path)) {
+    return nullptr;
+  }
   const auto found = std::ranges::find_if(wanted.neighbours, [&](const ModuleId& other) {
     return other.path != wanted.module.path && is_from_device(other.path) &&
            base_name(other.path) == base_name(wanted.module.path);
@@ -151,6 +155,14 @@ ExpectedAbi::ExpectedAbi(const Wanted& wanted, const Options& options) {
 
 bool ExpectedAbi::admits(std::string_view other) const { return are_compatible(abi, other); }
 
+std::string request_key(const Wanted& wanted) {
+  if (!wanted.module.debug_id.empty()) {
+    return module_key(wanted.module);
+  }
+  return fmt::format("{}/{}/{}", module_key(wanted.module), abi_of_neighbours(wanted.neighbours),
+                     namesake(wanted) != nullptr);
+}
+
 std::optional<Warning> doubt_architecture(const ModuleId& wanted, const ModuleId& found) {
   if (are_compatible(abi_called(wanted.arch), abi_called(found.arch))) {
     return std::nullopt;
@@ -168,7 +180,7 @@ std::optional<Miss> keep_plausible(Candidates& candidates, const Wanted& wanted,
                                                    candidates[0]->file.name, path)};
   }
   const bool placed = prefer(candidates, [&](const auto& c) { return has_place_of(c, path); });
-  if (const auto* other = is_from_device(path) && !placed ? namesake(wanted) : nullptr) {
+  if (const auto* other = placed ? nullptr : namesake(wanted)) {
     return Miss{ModuleStatus::ambiguous, fmt::format("{} could be either {} or {}",
                                                      candidates[0]->file.name, path, other->path)};
   }

@@ -24,6 +24,10 @@ struct ExpectedAbi {
   std::string_view witness;  ///< Which of those says so.
 };
 
+/// Equal for two requests exactly if one answer serves both. For a module without an id, that
+/// depends on the rest of its profile.
+[[nodiscard]] std::string request_key(const Wanted& wanted);
+
 /// A warning, if the two are known to be for different processors.
 [[nodiscard]] std::optional<Warning> doubt_architecture(const ModuleId& wanted,
                                                         const ModuleId& found);

@@ -7,6 +7,7 @@
 
 #include "fetch/local/android.h"
 #include "formats/base/text.h"
+#include "formats/symbols/identity.h"
 
 namespace symbolicate {
 namespace {
@@ -60,7 +61,6 @@ Miss ambiguity(const Candidates& builds, const ModuleId& module) {
 }  // namespace
 
 void Choice::consider(Candidates candidates) {
-  const ModuleId& module = wanted_.module;
   std::erase_if(candidates, [&](const auto& candidate) {
     const std::string& path = candidate->file.path;
     return path.empty() ? !seen_.insert(candidate).second : !seen_paths_.insert(path).second;
@@ -72,8 +72,6 @@ void Choice::consider(Candidates candidates) {
     });
   }
 
-  const bool needs_proof = !module.debug_id.empty() && !context_.options.ignore_id;
-  const bool has_id = !module.debug_id.empty() || !module.code_id.empty();
   for (const auto& candidate : candidates) {
     if (is_settled()) {
       return;
@@ -81,11 +79,8 @@ void Choice::consider(Candidates candidates) {
     auto refusal = refuse_by_place(*candidate);
     if (refusal && !context_.options.ignore_id) {
       misses_.push_back(std::move(*refusal));
-    } else if (!refusal && (needs_proof || (has_id && says(*candidate, Identity::same)))) {
+    } else if (!refusal && is_decided_by_id(*candidate)) {
       open(*candidate);
-    } else if (!refusal && has_id && !context_.options.ignore_id &&
-               says(*candidate, Identity::different)) {
-      open(*candidate);  // For the reason.
     } else {
       unproven_.push_back(candidate);
     }
@@ -112,9 +107,18 @@ std::optional<Miss> Choice::refuse_by_place(const Candidate& candidate) const {
               fmt::format("has id {}, wanted {}", candidate.filed_under, id)};
 }
 
-bool Choice::says(const Candidate& candidate, Identity identity) const {
+bool Choice::is_decided_by_id(const Candidate& candidate) const {
+  const ModuleId& module = wanted_.module;
+  const bool is_strict = !context_.options.ignore_id;
+  if (!module.debug_id.empty() && is_strict) {
+    return true;
+  }
+  if (module.debug_id.empty() && module.code_id.empty()) {
+    return false;
+  }
   return std::ranges::any_of(candidate.modules(context_), [&](const ModuleId& found) {
-    return compare_identity(wanted_.module, found) == identity;
+    const Identity identity = compare_identity(module, found);
+    return identity == Identity::same || (identity == Identity::different && is_strict);
   });
 }
 

@@ -7,7 +7,6 @@
 
 #include "fetch/local/candidate.h"
 #include "fetch/symbol_source.h"
-#include "formats/symbols/identity.h"
 
 namespace symbolicate {
 
@@ -26,7 +25,8 @@ class Choice {
  private:
   /// Why a file is of another build, if its place in a store says so.
   [[nodiscard]] std::optional<Miss> refuse_by_place(const Candidate& candidate) const;
-  [[nodiscard]] bool says(const Candidate& candidate, Identity identity) const;
+  /// Whether opening the file will either prove it or refuse it.
+  [[nodiscard]] bool is_decided_by_id(const Candidate& candidate) const;
   void open(const Candidate& candidate);
   void note(const Candidate& candidate, Miss miss);
   void choose_without_proof();
