@@ -22,7 +22,7 @@ constexpr std::array<Endpoint, 3> endpoints{
 constexpr auto gathering_time = std::chrono::milliseconds(10);
 constexpr std::size_t max_modules = 32;
 constexpr unsigned max_requests_in_flight = 4;
-constexpr std::uint64_t max_reply_bytes = std::uint64_t{1} << 30;
+constexpr std::uint64_t max_reply_bytes = std::uint64_t{256} << 20;
 
 /// Mozilla's service refuses a whole request for one name with any other character. Other servers
 /// may know such a module, so it is asked about alone.

@@ -39,7 +39,7 @@ Receipt read_receipt(const std::string& file) {
   try {
     std::array<char, 4096> bytes{};
     std::string_view text(bytes.data(), File::open_regular(receipt_path(file)).read_at(0, bytes));
-    const auto source = take_until(text, '\n');
+    const auto source = trim(take_until(text, '\n'));
     return {std::string(source), std::string(trim(take_until(text, '\n')))};
   } catch (const Error&) {
     return {};

@@ -1,5 +1,7 @@
 #include "fetch/remote/remote.h"
 
+#include <algorithm>
+
 #include "fetch/remote/download.h"
 #include "fetch/remote/sources.h"
 #include "formats/base/text.h"
@@ -18,7 +20,9 @@ const std::string& checked_url(const std::string& url, const std::string& flag) 
 }  // namespace
 
 bool is_zip_url(std::string_view location) {
-  return is_url(location) && ends_with_ignoring_case(public_url(location), ".zip");
+  const std::string url = public_url(location);
+  const bool has_path = std::ranges::count(url, '/') > 2;  // A host's name can end in ".zip" too.
+  return is_url(url) && has_path && ends_with_ignoring_case(url, ".zip");
 }
 
 SourceList remote_sources(SymbolContext& context) {

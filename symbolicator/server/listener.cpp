@@ -7,6 +7,7 @@
 
 #include "formats/base/errors.h"
 #include "formats/base/text.h"
+#include "symbolicator/server/thread_pool.h"
 
 namespace symbolicate::server {
 namespace {
@@ -19,6 +20,22 @@ constexpr time_t silence_seconds = 30;
 /// So much of a body past the limit is read and dropped: a client that is cut off while it sends
 /// never sees the reason.
 constexpr std::uint64_t max_dropped_bytes = std::uint64_t{64} << 20;
+
+class ConnectionQueue final : public httplib::TaskQueue {
+ public:
+  void enqueue(std::function<void()> serve_connection) override {
+    threads_.add([serve = std::move(serve_connection)] {
+      try {
+        serve();
+      } catch (const std::exception&) {  // Out of memory: that client goes without an answer.
+      }
+    });
+  }
+  void shutdown() override {}
+
+ private:
+  ThreadPool threads_{max_connections};
+};
 
 class SocketSink final : public Sink {
  public:
@@ -113,7 +130,7 @@ Listener::Listener(const std::string& host, std::uint16_t port, std::uint64_t ma
                    Handler handler)
     : state_(std::make_unique<State>()) {
   httplib::Server& server = *state_->server;
-  server.new_task_queue = [] { return new httplib::ThreadPool(max_connections); };
+  server.new_task_queue = [] { return new ConnectionQueue; };
   server.set_tcp_nodelay(true);
   server.set_keep_alive_max_count(max_requests_per_connection);
   server.set_keep_alive_timeout(idle_seconds);

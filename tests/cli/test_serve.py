@@ -1,6 +1,7 @@
 """`symbolicate serve`."""
 
 import concurrent.futures
+import contextlib
 import gzip
 import io
 import json
@@ -168,6 +169,15 @@ def test_a_client_that_hangs_up_harms_no_other(server):
         client.sendall(head.encode() + body)
         assert client.recv(12) == b"HTTP/1.1 200"
     assert len(server.post(body)["results"][0]["stacks"][0]) == 50000
+
+
+def test_idle_connections_hold_up_no_request(server):
+    with contextlib.ExitStack() as stack:
+        for _ in range(100):
+            stack.enter_context(socket.create_connection(("127.0.0.1", server.port))).send(b"P")
+        with concurrent.futures.ThreadPoolExecutor(1) as pool:
+            # Each of them would hold a thread for 30 s.
+            assert pool.submit(function_in, server, "libt.so").result(timeout=25) == "outer"
 
 
 def test_our_client_gets_the_names_of_a_local_run(symbolicate, server):

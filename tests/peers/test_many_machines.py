@@ -95,7 +95,7 @@ def test_a_worker_behind_nginx_is_killed_under_load(symbolicate):
         store = stack.enter_context(Mock(files=store_of(*NAMES)))
         commands = with_ports(WORKERS).replace("$STORE", store.url).splitlines()
         workers = [stack.enter_context(serving(*shlex.split(line)[2:])) for line in commands]
-        stack.enter_context(running(nginx, "-p", os.getcwd(), "-c", "nginx.conf", "-e", "error.log"))
+        stack.enter_context(running(nginx, "-p", os.getcwd(), "-c", "nginx.conf", "-e", "errors"))
         wait_until(lambda: is_listening(ports["8000"]))
         with concurrent.futures.ThreadPoolExecutor(clients) as pool:
             loads = pool.map(load, range(clients))
@@ -105,7 +105,6 @@ def test_a_worker_behind_nginx_is_killed_under_load(symbolicate):
             list(loads)
         result = resolve(symbolicate, "--server", url, "--no-cache", modules=NAMES)
     assert result.stacks == {"outer;inner"}
-    print(collections.Counter(outcomes))
     assert len(outcomes) == clients * requests_each and outcomes.count("cut") <= clients
     repeated = f"127.0.0.1:{ports['8001']}, 127.0.0.1:{ports['8002']}"
     assert repeated in Path("access.log").read_text().splitlines()
