@@ -12,6 +12,7 @@
 #include "formats/base/text.h"
 #include "formats/io/file.h"
 #include "formats/io/zip_reader.h"
+#include "formats/symbols/identity.h"
 #include "symbolicate/error.h"
 
 namespace symbolicate {
