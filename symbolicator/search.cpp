@@ -6,10 +6,10 @@
 #include <map>
 #include <mutex>
 
+#include "fetch/local/android.h"
 #include "fetch/local/local_sources.h"
 #include "fetch/remote/remote.h"
 #include "fetch/system/system_source.h"
-#include "formats/symbols/identity.h"
 #include "symbolicate/error.h"
 
 namespace symbolicate {
@@ -30,7 +30,7 @@ class RememberingSource {
   [[nodiscard]] std::string name() const { return source_->name(); }
 
   SearchResult find(const Wanted& wanted) {
-    Answer& answer = answer_for(wanted.module);
+    Answer& answer = answer_for(wanted);
     std::unique_lock lock(answer.mutex, std::try_to_lock);
     if (!lock) {
       workers_.while_idle([&] { lock.lock(); });
@@ -48,8 +48,8 @@ class RememberingSource {
   }
 
   /// A table that failed once is not trusted again.
-  void condemn(const ModuleId& module, const Miss& miss) {
-    Answer& answer = answer_for(module);
+  void condemn(const Wanted& wanted, const Miss& miss) {
+    Answer& answer = answer_for(wanted);
     const std::scoped_lock lock(answer.mutex);
     answer.result = miss;
   }
@@ -60,9 +60,9 @@ class RememberingSource {
     std::optional<SearchResult> result;
   };
 
-  Answer& answer_for(const ModuleId& module) {
+  Answer& answer_for(const Wanted& wanted) {
     const std::scoped_lock lock(mutex_);
-    return answers_[module_key(module)];
+    return answers_[request_key(wanted)];
   }
 
   std::unique_ptr<SymbolSource> source_;
@@ -168,7 +168,7 @@ Located SymbolSearch::locate(const Wanted& wanted, const SourceChain& extra,
       throw;
     } catch (const Error& error) {
       const std::string where = found.file.empty() ? "" : found.file + ": ";
-      source->condemn(wanted.module, {status_of(error), where + error.what()});
+      source->condemn(wanted, {status_of(error), where + error.what()});
       continue;
     }
     report.status = found.verified ? ModuleStatus::resolved : ModuleStatus::unverified;

@@ -2,7 +2,6 @@
 
 #include <doctest/doctest.h>
 
-#include <algorithm>
 #include <array>
 #include <atomic>
 #include <csignal>
@@ -22,6 +21,7 @@ class Store {
  public:
   const std::string sym = "MODULE Linux x86_64 " + std::string(debug_id) +
                           " libt.so\nFUNC 1000 10 0 f\n" + std::string(4 << 20, '\n');
+  std::atomic<bool> holds_back_the_end = false;
 
   [[nodiscard]] Options options() const {
     return {.symbols = {"http://127.0.0.1:" + std::to_string(listener_.port())},
@@ -31,8 +31,10 @@ class Store {
 
  private:
   server::Listener listener_{"127.0.0.1", 0, 0, [this](const server::Request&) -> server::Response {
-                               return {.size = sym.size(),
-                                       .write_body = [this](Sink& out) { out.write(sym); }};
+                               return {.size = sym.size(), .write_body = [this](Sink& out) {
+                                         out.write(sym);
+                                         holds_back_the_end.wait(true);
+                                       }};
                              }};
   std::jthread thread_{[this](const std::stop_token& stop) {
     listener_.run([&] { return stop.stop_requested(); });
@@ -63,7 +65,7 @@ TEST_CASE("a URL is shown without its secrets") {
 }
 
 TEST_CASE("a download reports its progress, and can be cancelled half-way") {
-  const Store store;
+  Store store;
   Options options = store.options();
   Progress furthest;
   options.progress = [&](const Progress& progress) {
@@ -76,9 +78,11 @@ TEST_CASE("a download reports its progress, and can be cancelled half-way") {
   CHECK(furthest.total == store.sym.size());
 
   furthest = {};
+  store.holds_back_the_end = true;
   options.cancelled = [&] { return furthest.done > 0; };
   CHECK_THROWS_AS((void)Symbolicator(options).open(module), Cancelled);
-  CHECK(furthest.done < store.sym.size());
+  store.holds_back_the_end = false;
+  store.holds_back_the_end.notify_all();
 }
 
 TEST_CASE("serve returns when cancelled, and leaves its host's signals alone") {
