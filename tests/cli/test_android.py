@@ -166,6 +166,15 @@ def test_packages_in_one_run_keep_their_own_libraries(symbolicate, tmp_path):
         assert f";{build} 1\n" in next(tmp_path.glob(f"out/{build}*/*.folded")).read_text()
 
 
+def test_profiles_of_two_abis_in_one_run(symbolicate, tmp_path):
+    abis = {"armv6": "armeabi", "armv7": "armeabi-v7a"}
+    for build, abi in abis.items():
+        write(f"in/{build}.json", profile_of(ASHMEM, f"/data/app/a.apk!/lib/{abi}/libz.so"))
+    symbolicate("in", "--apk", write("app.apk", TWO_ABIS), "-f", "folded", "-o", "out/")
+    for build in abis:
+        assert f";{build} 1\n" in (tmp_path / f"out/{build}.folded").read_text()
+
+
 def test_device_libraries_of_one_name(symbolicate):
     profile = profile_of("/system/lib/libt.so", "/system/lib/hw/libt.so")
     write("flat", {"libt.so.sym": sym("either")})

@@ -121,6 +121,19 @@ def test_a_module_without_an_id_matches_one_build_by_name(symbolicate, source):
     assert OLD in found.tried
 
 
+@pytest.mark.parametrize(
+    "code_id, name, status",
+    [("5EBA81A442000", "right", "resolved"), ("5EBA81A543000", "t.dll+0x1004", "mismatch")],
+)
+def test_a_module_with_only_a_code_id(symbolicate, code_id, name, status):
+    for function, digit, its_id in [("stale", 1, "4000000042000"), ("right", 2, "5EBA81A442000")]:
+        info = f"\nINFO CODE_ID {its_id} t.dll\n".encode()
+        content = sym(function, digit, "t.pdb").replace(b"\n", info, 1)
+        write(f"store/t.pdb/{debug_id(digit)}/t.sym", content)
+    found = outcome(symbolicate, profile_of("t.dll", codeId=code_id), "-s", "store")
+    assert (found.names, found.status) == ([name], status)
+
+
 @pytest.mark.parametrize("flags", [(), ("--ignore-id",)])
 @pytest.mark.parametrize("module", [("libt.so", 1), "libt.so", "", ("", 1)])
 def test_one_file_is_not_taken_for_another_module(symbolicate, module, flags):
@@ -171,10 +184,7 @@ def test_a_name_in_a_profile_cannot_leave_the_store(symbolicate, name):
     for path in (f"{ID}/...sym", f"outside/{ID}/outside.sym"):
         write(path, sym("outside", name=name))
     write("store", STALE)
-    profile = json.loads(PROFILE)
-    libs = json.loads(profile["libs"])
-    profile["libs"] = [{**libs[0], "debugName": name}]
-    found = outcome(symbolicate, json.dumps(profile).encode(), "-s", "store")
+    found = outcome(symbolicate, profile_of(("libt.so", 1), debugName=name), "-s", "store")
     assert found.names != ["outside"] and found.module["resolved"] == 0
 
 

@@ -23,13 +23,13 @@ def sym(function, digit=1, name="libt.so"):
     return f"MODULE Linux x86_64 {debug_id(digit)} {name}\nFUNC 1000 10 0 {function}\n".encode()
 
 
-def profile_of(*modules, abi=None):
+def profile_of(*modules, abi=None, **more):
     """A raw profile with a sample at 0x1004 of each module: a path, or (path, digit of its id)."""
     libs, samples = [], []
     for index, module in enumerate(modules, 1):
         path, digit = module if isinstance(module, tuple) else (module, None)
         start = index << 24
-        libs.append({"start": start, "end": start + 0x100000, "offset": 0, "name": path})
+        libs.append({"start": start, "end": start + 0x100000, "offset": 0, "name": path, **more})
         if digit is not None:
             libs[-1]["breakpadId"] = debug_id(digit)
         samples.append({"frames": [{"location": hex(start + 0x1004)}], "time": index})
