@@ -48,9 +48,9 @@ class SystemSource final : public SymbolSource {
 
   [[nodiscard]] SearchResult find(const Wanted& wanted) const override {
     const ModuleId& module = wanted.module;
+    const bool has_id = !module.debug_id.empty() || !module.code_id.empty();
     // Nothing says that this machine is the profiled one. A sysroot is the user's word for that.
-    if (module.debug_id.empty() && module.code_id.empty() && sysroot_.is_host() &&
-        !context_.options.ignore_id) {
+    if (!has_id && sysroot_.is_host() && !context_.options.ignore_id) {
       return Miss{ModuleStatus::missing,
                   sysroot_.find_file(module.path)
                       ? module.path +
@@ -58,13 +58,19 @@ class SystemSource final : public SymbolSource {
                             "against; name it with --symbols, or pass --ignore-id"
                       : ""};
     }
+    const std::vector<FileRef> files = candidates(module);
+    if (!has_id && files.size() > 1 && !sysroot_.find_file(module.path)) {
+      return Miss{ModuleStatus::ambiguous, "it has no id, and may be " + files[0].location +
+                                               " or " + files[1].location +
+                                               "; name one with --symbols"};
+    }
     SearchResult best = Miss{};
     if (const auto bang = module.path.find("!/"); bang != std::string::npos) {
       if (const auto apk = sysroot_.find_file(module.path.substr(0, bang))) {
         best = local_source(*apk, context_)->find(wanted);
       }
     }
-    for (const FileRef& file : candidates(module)) {
+    for (const FileRef& file : files) {
       if (const auto* found = std::get_if<Found>(&best);
           found && found->table->info().has_debug_info) {
         break;

@@ -68,7 +68,8 @@ def test_a_failure_costs_only_its_module(fault, cause):
     native.profile_of("profile.json", *frames_in("liba.so", "libbad.so", "libz.so"))
     flags = ["-o", "out.folded", "--report", "report.json", "--worker-timeout", "2", "-j", "1"]
     subprocess.run([install(fault), "profile.json", *flags], check=True)
-    modules = {each["name"]: each for each in json.loads(Path("report.json").read_text())["modules"]}
+    report = json.loads(Path("report.json").read_text())
+    modules = {each["name"]: each for each in report["modules"]}
     assert {name: each["status"] for name, each in modules.items()} == {
         "liba.so": "resolved",
         "libbad.so": "corrupt",

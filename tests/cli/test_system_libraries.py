@@ -102,6 +102,9 @@ def test_a_module_without_an_id_needs_the_users_word(symbolicate, pond):
     install(binary, "root/system/lib/libpond.so")
     names, modules = resolve(symbolicate, [({"name": "libpond.so"}, address)], "--sysroot", "root")
     assert names == {"hidden"} and modules["libpond.so"]["status"] == "unverified"
+    elf("root/system/lib64/libpond.so", "-O1")
+    _, modules = resolve(symbolicate, [({"name": "libpond.so"}, address)], "--sysroot", "root")
+    assert modules["libpond.so"]["status"] == "ambiguous"
 
 
 def test_a_library_within_an_installed_apk(symbolicate, pond):

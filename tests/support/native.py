@@ -26,7 +26,7 @@ def tool(*command, stdin="", cwd=None):
 def elf(path, *flags, source=POND, target="x86_64-linux-gnu", build_id="sha1", link="-shared"):
     path = Path(path).absolute()
     path.parent.mkdir(parents=True, exist_ok=True)
-    linking = [link, "-nostdlib", "-fuse-ld=lld", f"-Wl,--build-id={build_id}"]
+    linking = [link, "-nostdlib", "-fuse-ld=lld", f"-Wl,--build-id={build_id},-zmax-page-size=4096"]
     command = ["clang-19", f"--target={target}", *FLAGS, "-fPIC", *linking, *flags]
     tool(*command, source, "-o", path, cwd=path.parent)
     return path
@@ -50,7 +50,8 @@ def macho(path, arch="x86_64", *flags):
     """A library whose DWARF is still in `<path>.o`."""
     path = Path(path).absolute()
     path.parent.mkdir(parents=True, exist_ok=True)
-    tool("clang-19", f"--target={arch}-apple-macos11", *FLAGS, *flags, "-c", POND, "-o", f"{path}.o")
+    target = f"--target={arch}-apple-macos11"
+    tool("clang-19", target, *FLAGS, *flags, "-c", POND, "-o", f"{path}.o")
     version = ["-platform_version", "macos", "11.0", "11.0"]
     tool("ld64.lld-19", "-dylib", "-arch", arch, *version, f"{path}.o", "-o", path)
     return path
@@ -68,7 +69,8 @@ def dll(path, arch="x86_64", *flags, source=POND):
     path.parent.mkdir(parents=True, exist_ok=True)
     target = f"--target={arch}-pc-windows-msvc"
     obj = path.with_suffix(".obj")
-    tool("clang-19", target, *FLAGS, "-gcodeview", "-funwind-tables", *flags, "-c", source, "-o", obj)
+    windows = [target, "-gcodeview", "-funwind-tables"]
+    tool("clang-19", *windows, *FLAGS, *flags, "-c", source, "-o", obj)
     exports = [f"/export:{name}" for name in ("swim", "dive", "surface") if source == POND]
     linking = ["/dll", "/noentry", "/nodefaultlib", "/debug", "/pdbaltpath:%_PDB%"]
     tool("lld-link-19", *linking, *exports, obj, f"/out:{path}")

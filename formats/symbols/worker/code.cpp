@@ -28,8 +28,8 @@ std::vector<std::pair<Index, std::vector<Range>>> divide(Binary& binary, Ranges 
   return {std::make_move_iterator(shares.begin()), std::make_move_iterator(shares.end())};
 }
 
-/// Debug information names a function, unless it has lost the name or has only the bare one of a
-/// C++ function, such as the "operator()" that GCC records for a lambda.
+/// Debug information names a function. Its symbol does instead if that name is lost, is the bare
+/// one of a C++ function (GCC's "operator()" for a lambda), or is glibc's private "__GI_" alias.
 void complete_names(Unit& unit, const SymbolList& symbols, StringTable& text) {
   for (Scope& scope : unit.scopes) {
     const auto* symbol =
@@ -40,7 +40,7 @@ void complete_names(Unit& unit, const SymbolList& symbols, StringTable& text) {
         // Without the ".cold" or ".isra.0" of a part or copy of the function.
         const auto suffix = symbol->name.find('.', symbol->name.rfind("17h") + 1);
         scope.name = text.intern(symbol->name.substr(0, suffix));
-      } else if (name.empty()) {
+      } else if (name.empty() || name.starts_with("__GI_")) {
         scope.name = text.intern(symbol->name);
       }
     }
@@ -50,19 +50,44 @@ void complete_names(Unit& unit, const SymbolList& symbols, StringTable& text) {
   }
 }
 
-/// Lets the symbols name what the debug information does not.
-void add_symbols(Unit& unit, const SymbolList& symbols, Ranges wanted, StringTable& text) {
-  std::vector<Span> spans;
-  const SymbolList::Function* last = nullptr;
+/// What the unit `index` says about its share of the addresses, and the symbols about the rest.
+Unit read_share(const Binary& binary, UnitReader* reader, Index index,
+                const std::vector<Range>& wanted, StringTable& text) {
+  std::vector<const SymbolList::Function*> symbols;
+  std::vector<Range> starts;
   for (const Range range : wanted) {
-    for (const auto& function : overlapping(symbols.functions(), range)) {
-      if (std::exchange(last, &function) != &function) {
-        spans.push_back({function.range, static_cast<Index>(unit.scopes.size()), function.extent});
-        unit.scopes.push_back({.name = text.intern(function.name), .entry = function.extent.begin});
+    for (const auto& symbol : overlapping(binary.symbols.functions(), range)) {
+      if (symbols.empty() || symbols.back() != &symbol) {
+        symbols.push_back(&symbol);
+        starts.push_back({symbol.extent.begin, symbol.extent.begin + (symbol.has_size ? 0 : 1)});
       }
     }
   }
-  unit.spans.insert(unit.spans.begin(), spans.begin(), spans.end());
+  Unit unit;
+  if (index != no_index) {
+    starts.insert(starts.end(), wanted.begin(), wanted.end());
+    unit = reader->read(index, flatten(starts), text);
+    unit.spans = flatten(unit.spans);
+    complete_names(unit, binary.symbols, text);
+  }
+  // Where debug information gives a function's end, a symbol without a size reaches no further.
+  const auto is_described = [&](std::uint64_t start) {
+    const Index owner = item_at(*binary.units, start)->unit;
+    return owner == index ? item_at(unit.spans, start) != nullptr : owner != no_index;
+  };
+  std::vector<Span> spans;
+  for (const auto* symbol : symbols) {
+    if (symbol->has_size || !is_described(symbol->extent.begin)) {
+      spans.push_back({symbol->range, static_cast<Index>(unit.scopes.size()), symbol->extent});
+      unit.scopes.push_back({.name = text.intern(symbol->name), .entry = symbol->extent.begin});
+    }
+  }
+  spans.insert(spans.end(), unit.spans.begin(), unit.spans.end());
+  unit.spans = clip(flatten(spans), wanted);
+  unit.scopes.shrink_to_fit();
+  unit.spans.shrink_to_fit();
+  unit.lines.shrink_to_fit();
+  return unit;
 }
 
 }  // namespace
@@ -79,18 +104,10 @@ Code read_code(Binary& binary, Ranges wanted, const Work& work) {
     std::unique_ptr<UnitReader> reader;
     for (std::size_t i = next++; i < shares.size(); i = next++) {
       const auto& [index, ranges] = shares[i];
-      Unit unit;
-      if (index != no_index) {
-        reader = reader ? std::move(reader) : binary.debug_info->reader(work);
-        unit = reader->read(index, ranges, text);
-        complete_names(unit, binary.symbols, text);
+      if (index != no_index && !reader) {
+        reader = binary.debug_info->reader(work);
       }
-      add_symbols(unit, binary.symbols, ranges, text);
-      unit.spans = clip(flatten(unit.spans), ranges);
-      unit.scopes.shrink_to_fit();
-      unit.spans.shrink_to_fit();
-      unit.lines.shrink_to_fit();
-      code.parts[i] = {std::move(unit), thread};
+      code.parts[i] = {read_share(binary, reader.get(), index, ranges, text), thread};
       work.progress();
     }
   });

@@ -45,7 +45,7 @@ SymbolList::SymbolList(std::vector<CodeSymbol> symbols, Ranges code)
       extent.end = std::min(extent.end, next->address);
     }
     if (!best.name.empty()) {
-      functions_.push_back({extent, extent, best.name});
+      functions_.push_back({extent, extent, best.name, best.size != 0});
     }
   }
   functions_ = flatten(functions_);

@@ -29,6 +29,7 @@ class SymbolList {
     Range range{};  ///< The part of `extent` that no other symbol lies within.
     Range extent{};
     std::string_view name{};
+    bool has_size = false;  ///< Else its end is only where something else is known to start.
   };
 
   SymbolList() = default;

@@ -51,8 +51,9 @@ std::string_view Entries::name(llvm::DWARFDie entry) const {
   std::string_view plain;
   llvm::DWARFDebugInfoEntry referred;
   for (int step = 0; step < max_references; ++step) {
+    // glibc links its functions by private aliases, such as "__GI___poll" for "__poll".
     if (const auto name = text(entry, {DW_AT_linkage_name, DW_AT_MIPS_linkage_name});
-        !name.empty()) {
+        !name.empty() && !name.starts_with("__GI_")) {
       return name;
     }
     plain = plain.empty() ? text(entry, DW_AT_name) : plain;
