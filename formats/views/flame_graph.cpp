@@ -107,8 +107,10 @@ std::string draw_box(const CallTree& tree, FlameColors colors, const Box& box, d
                                  box.style, escape_markup(shorten(name, 500)), amount, left, top,
                                  width > 2 ? width - 1 : width, row_height - 1);
   if (const double room = (width - 8) / character_width; room >= 3) {
+    const auto most = static_cast<std::size_t>(room);
+    const std::string brief = count_characters(name) > most ? brief_name(name) : "";
     text += fmt::format(R"(<text x="{:.1f}" y="{}">{}</text>)", left + 4, top + 12.5,
-                        escape_markup(shorten(name, static_cast<std::size_t>(room))));
+                        escape_markup(shorten(brief.empty() ? name : brief, most)));
   }
   return text + "</g>\n";
 }
@@ -146,6 +148,10 @@ std::string FlameData::names() const {
   out.begin_object().key("name").begin_array();
   for (Index name = 0; name < names_.size(); ++name) {
     out.string(printable(names_[name]));
+  }
+  out.end_array().key("brief").begin_array();
+  for (Index name = 0; name < names_.size(); ++name) {
+    out.string(printable(brief_name(names_[name])));
   }
   out.end_array().key("library").begin_array();
   for (Index name = 0; name < names_.size(); ++name) {

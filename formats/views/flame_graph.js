@@ -3,6 +3,7 @@
 /**
  * @typedef {object} FlameNames What the graphs of one document share.
  * @property {string[]} name
+ * @property {string[]} brief For each name, a form for narrow frames; or empty.
  * @property {number[]} library For each name, an index into `libraries`.
  * @property {string[]} libraries
  *
@@ -131,8 +132,10 @@ class FlameGraph {
     const toolbar = addHtml(strip, "div", "toolbar");
     // The toolbar stays in sight while the reader scrolls down a deep stack.
     const scroller = svg.parentElement;
-    (scroller || window).addEventListener("scroll", () =>
-      strip.setAttribute("y", String(Math.max(top, scroller ? scroller.scrollTop : window.scrollY))));
+    (scroller || window).addEventListener("scroll", () => {
+      const scrolled = scroller ? scroller.scrollTop : window.scrollY;
+      strip.setAttribute("y", String(Math.max(top, scrolled)));
+    });
     this.query = /** @type {HTMLInputElement} */ (addHtml(toolbar, "input", "search"));
     this.query.type = "search";
     this.query.placeholder = "Search names";
@@ -149,8 +152,8 @@ class FlameGraph {
         addHtml(toolbar, "span", "key", words).style.setProperty("--swatch", `var(--${swatch})`);
       }
     }
-    const overlay = addSvg(svg, "foreignObject", { class: "overlay", width: "100%", height: "100%" });
-    this.tooltip = addHtml(overlay, "div", "tooltip");
+    const overlay = { class: "overlay", width: "100%", height: "100%" };
+    this.tooltip = addHtml(addSvg(svg, "foreignObject", overlay), "div", "tooltip");
     this.tooltip.hidden = true;
     this.listen();
     this.draw();
@@ -263,11 +266,14 @@ class FlameGraph {
     const { name, style, styles } = this.data;
     const classes = ["frame", styles[style[node]], marks, this.matches[name[node]] ? "match" : ""];
     const frame = addSvg(this.frames, "g", { class: classes.join(" "), "data-node": node });
-    addSvg(frame, "rect", { x, y, width: width > 2 ? width - 1 : width, height: ROW_HEIGHT - 1, rx: 2 });
+    const gap = width > 2 ? 1 : 0;
+    addSvg(frame, "rect", { x, y, width: width - gap, height: ROW_HEIGHT - 1, rx: 2 });
     const room = Math.floor((width - 8) / CHARACTER_WIDTH);
     if (room >= 3) {
       const label = addSvg(frame, "text", { x: x + 4, y: y + 12.5 });
-      label.textContent = shorten(this.names.name[name[node]], room);
+      const whole = this.names.name[name[node]];
+      const brief = whole.length > room && this.names.brief[name[node]];
+      label.textContent = shorten(brief || whole, room);
     }
   }
 
@@ -305,8 +311,8 @@ class FlameGraph {
     tooltip.replaceChildren();
     addHtml(tooltip, "div", "function", shorten(names.name[data.name[node]], 500));
     addHtml(tooltip, "div", "library", names.libraries[names.library[data.name[node]]]);
-    const lines = [line("Total", data.total, data.totalBefore), line("Self", data.self, data.selfBefore)];
-    addHtml(tooltip, "div", "amounts", lines.join(" · "));
+    const total = line("Total", data.total, data.totalBefore);
+    addHtml(tooltip, "div", "amounts", `${total} · ${line("Self", data.self, data.selfBefore)}`);
     tooltip.hidden = false;
     const bounds = this.svg.getBoundingClientRect();
     const left = Math.min(event.clientX - bounds.left + 12, bounds.width - tooltip.offsetWidth - 4);

@@ -67,6 +67,35 @@ std::string shorten(std::string_view text, std::size_t most) {
   return most == 0 ? "" : std::string(whole.begin(), end) + "…";
 }
 
+std::string brief_name(std::string_view name) {
+  std::string scope;
+  std::string own;
+  bool has_parameters = false;
+  for (int depth = 0; !name.empty() && depth >= 0;) {
+    if (depth == 0 && consume_prefix(name, "::")) {
+      scope = own.empty() ? scope : own;
+      own.clear();
+      has_parameters = false;
+    } else if (depth == 0 && own.empty() && name.starts_with("operator")) {
+      own = name.substr(0, name.find('(', std::string_view("operator(").size()));
+      name.remove_prefix(own.size());
+    } else {
+      const char c = name.front();
+      name.remove_prefix(1);
+      if (c == '(' || c == '<') {
+        has_parameters |= depth++ == 0 && c == '(';
+      } else if (c == ')' || c == '>') {
+        --depth;
+      } else if (depth == 0 && !has_parameters && c == ' ') {
+        scope = own = "";  // That was a return type, or the start of a label.
+      } else if (depth == 0 && !has_parameters) {
+        own += c;
+      }
+    }
+  }
+  return scope.empty() || own.empty() || !name.empty() ? "" : scope + "::" + own;
+}
+
 std::string format_amount(double value) {
   const double size = std::abs(value);
   const int decimals = size >= 100 || size == std::floor(size) ? 0 : (size >= 1 ? 1 : 2);

@@ -12,6 +12,9 @@ namespace symbolicate {
 
 /// Printable, and of at most `most` characters, the last of which shows that some are missing.
 [[nodiscard]] std::string shorten(std::string_view text, std::size_t most);
+/// "Table::Measure" for "void layout::Table<int>::Measure(Row&) const": what tells a C++ or Rust
+/// function from its neighbours. Empty for a name of another kind.
+[[nodiscard]] std::string brief_name(std::string_view name);
 [[nodiscard]] std::size_t count_characters(std::string_view utf8);
 
 /// "1,234", "12.5" or "0.03": as many decimals as are worth reading.

@@ -5,7 +5,7 @@
 /** @type {Map<Element, FlameGraph>} */
 const flameGraphs = new Map();
 
-/** Shows the view that the address names. Its flame graph is first drawn now, when it has a size. */
+/** Shows the view that the address names. Its flame graph is drawn now that it has a size. */
 function showView() {
   const views = Array.from(document.querySelectorAll("section"));
   const shown = views.find((view) => `#${view.id}` === location.hash) || views[0];

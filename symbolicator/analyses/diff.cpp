@@ -96,6 +96,12 @@ Comparison diff(const Symbolicator& symbolicator, const DiffJob& job) {
     comparison.report.errors.emplace_back("no page is on both sides, so nothing is compared");
     return comparison;
   }
+  if (constexpr double least_coverage = 95; comparison.report.coverage < least_coverage) {
+    comparison.report.warnings.push_back(
+        {"unnamed-frames",
+         "many frames have no name, and the addresses of two builds do not compare; "
+         "the pages' totals still do"});
+  }
   if (job.fail_above) {
     check_gate(*job.fail_above, comparison);
   }

@@ -119,6 +119,12 @@ def test_builds_of_different_names_share_a_flame_graph(symbolicate):
     assert "<title>f (10 to 30 ms)</title>" in Path("a.svg").read_text()
 
 
+def test_addresses_without_names_are_warned_of(symbolicate):
+    profile = process(thread(steady("0x1010", 0, 9)))
+    profile["libs"] = [{"start": 4096, "end": 8192, "name": "a.so", "breakpadId": "A" * 33}]
+    assert "do not compare" in symbolicate("diff", save("a.json", profile), "a.json").err
+
+
 def test_markdown_keeps_names_as_text(symbolicate):
     save_counts("a.json", {"f": 1})
     save_counts("b.json", {"operator|<img src=x>`@me`": 9})

@@ -52,6 +52,18 @@ def test_no_name_breaks_the_svg_at_any_width(symbolicate, name):
     assert len(labels) > 20 and all(shown.startswith(label.rstrip("…")) for label in labels)
 
 
+def test_a_narrow_frame_shows_the_class_and_function(symbolicate):
+    briefs = {
+        "std::vector<int> layout::Table<a::B>::Measure(a::Row&) const": "Table::Measure",
+        "mozilla::dom::(anonymous namespace)::Flush(int, int, int)": "dom::Flush",
+        "mozilla::gfx::Point<int>::operator<(Point const&) const": "Point::operator<",
+        "mozilla::dom::Task::operator()(int, int, int, int) const": "Task::operator()",
+        "a_plain_name_that_does_not_fit_at_all(std::string)": "a_plain_name_that_does_not_fit_a…",
+    }
+    symbolicate(save_counts("in.json", dict.fromkeys(briefs, 1)), "-o", "a.svg")
+    assert {label for _, _, label in frames_of("a.svg")[3:]} == set(briefs.values())
+
+
 def test_bytes_that_are_not_utf8_do_not_break_the_svg(symbolicate):
     Path("in.folded").write_bytes(b"main;caf\xe9 3\n")
     symbolicate("in.folded", "-o", "a.svg")

@@ -60,6 +60,9 @@ def test_pprof_reads_the_same_totals(symbolicate):
     assert "of 2400 total" in text and "gfx::Blend(Pixel, Pixel) (inline)" in text
 
 
+RECORD = "record -q -N -g --buildid-mmap -e cpu-clock:u -o perf.data".split()
+# Without `sym`, so that the names are ours.
+FIELDS = "comm,pid,tid,time,period,event,ip,dso"
 PROGRAM = """
 static volatile unsigned long sink;
 #define WORK(name, rounds) __attribute__((noinline)) void name(void) { \\
@@ -75,7 +78,7 @@ int main(void) { for (int i = 0; i < 10; ++i) { parse(); layout(); paint(); } }
 
 def test_a_regression_between_two_builds_under_perf(symbolicate):
     perf, compiler = peer("perf"), peer("cc")
-    if subprocess.run("perf record -e cpu-clock true".split(), capture_output=True).returncode:
+    if subprocess.run(["perf", *RECORD, "true"], capture_output=True).returncode:
         pytest.skip("perf may not record here")
     Path("program.c").write_text(PROGRAM)
     builds = {"before": 40, "again": 40, "after": 80}
@@ -93,10 +96,8 @@ def test_a_regression_between_two_builds_under_perf(symbolicate):
     for cycle in range(8):
         for side in builds:
             rate = 1999 if side == "after" else 999
-            perf("record", "-q", "-N", "-e", "cpu-clock:u", "-F", rate, "-g", f"./{side}.bin")
-            script = perf(
-                "script", "--show-mmap-events", "-F", "comm,pid,tid,time,period,event,ip,dso"
-            )
+            perf(*RECORD, "-F", rate, f"./{side}.bin")
+            script = perf("script", "-i", "perf.data", "--show-mmap-events", "-F", FIELDS)
             Path(f"{side}/cycle_{cycle}.txt").write_text(script)
     print(symbolicate("diff", "before", "after", "--fail-above", 5, code=3).out)
     first = json.loads(symbolicate("diff", "before", "after", "--json").out)["functions"][0]

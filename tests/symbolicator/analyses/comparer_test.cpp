@@ -65,7 +65,8 @@ Comparison compare(const Comparer& comparer) {
   return comparison;
 }
 
-TEST_CASE("a planted regression of 2% ranks first, and noise is rarely taken for a change") {
+TEST_CASE("a planted regression of 2% ranks first, and noise is rarely taken for a change" *
+          doctest::test_suite("slow")) {
   constexpr int comparisons = 200;
   int ranked_first = 0, significant = 0, false_alarms = 0;
   Simulation simulation(1);
