@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "formats/base/errors.h"
+#include "formats/profile/advice.h"
 #include "formats/profile/reader.h"
 #include "formats/profile/weights.h"
 #include "symbolicator/analyses/health.h"
@@ -59,6 +60,7 @@ class Pipeline {
           report.profiles.push_back(std::move(*profile));
         }
       }
+      advise(input, first, report);
       report_input(batch_.inputs[input], first, report);
     }
     tally_.finish(report);
@@ -128,6 +130,26 @@ class Pipeline {
       }
     }
     session_.options.progress({"profiles", ++done_, slots_.size()});
+  }
+
+  /// For a zip or directory that gave no usable profile, but holds a recording to convert first.
+  void advise(std::size_t input, std::size_t first, Report& report) const {
+    const OpenInput& open = batch_.inputs[input];
+    const auto has_failed = [](const ProfileReport& it) {
+      return it.status == ProfileStatus::failed;
+    };
+    if (!open.is_collection ||
+        !std::ranges::all_of(std::span(report.profiles).subspan(first), has_failed)) {
+      return;
+    }
+    for (const InputFile& file : batch_.files) {
+      const std::string advice =
+          file.input == input ? advice_for_member(open.name + "/" + file.file.name) : "";
+      if (!advice.empty()) {
+        fail(report.profiles.emplace_back(ProfileReport{open.name}), advice);
+        return;
+      }
+    }
   }
 
   /// What concerns an input as a whole, whose profiles are those of the report from `first`.

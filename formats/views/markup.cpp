@@ -82,9 +82,9 @@ std::string brief_name(std::string_view name) {
     } else {
       const char c = name.front();
       name.remove_prefix(1);
-      if (c == '(' || c == '<') {
+      if (c == '(' || c == '<' || c == '[') {
         has_parameters |= depth++ == 0 && c == '(';
-      } else if (c == ')' || c == '>') {
+      } else if (c == ')' || c == '>' || c == ']') {
         --depth;
       } else if (depth == 0 && !has_parameters && c == ' ') {
         scope = own = "";  // That was a return type, or the start of a label.

@@ -61,7 +61,7 @@ class SamplingCheck {
       add_steady_runs(thread->samples.time, steady);
     }
     const TimeSet covered(std::move(steady));
-    due = {std::max(due.start, recording.start),
+    due = {std::max({due.start, recording.start, process.start_time}),
            std::fmin(std::min(due.end, recording.end),
                      std::fmin(process.shutdown_time, process.profiling_end))};
     if (const double lost = process.earliest_content - process.profiling_start;
@@ -77,8 +77,10 @@ class SamplingCheck {
     const TimeSet awake = TimeSet(due).without(pauses_of(profile_, index));
     std::vector<Span> holes = awake.without(covered).spans();
     std::erase_if(holes, [&](Span hole) { return hole.length() <= longest_gap_; });
-    if (holes.empty()) {
-      return;
+    // Harnesses stop sampling, unrecorded, before they collect.
+    if (!holes.empty() && !covered.empty() && holes.back().end == due.end &&
+        !spoiled_by(holes.back())) {
+      holes.pop_back();
     }
     // A stray sample or two often comes before the unwinder is ready.
     double ready = covered.empty() ? forever : covered.hull().start;
@@ -90,10 +92,6 @@ class SamplingCheck {
     if (hole != holes.begin()) {
       report_late_start(process, {awake.hull().start, ready}, covered);
       holes.erase(holes.begin(), hole);
-    }
-    // Harnesses stop sampling, unrecorded, before they collect.
-    if (!holes.empty() && holes.back().end == due.end && !spoiled_by(holes.back())) {
-      holes.pop_back();
     }
     report_gaps(process, holes);
   }
@@ -201,7 +199,10 @@ std::vector<Warning> health_warnings(const Profile& profile, const Expectations&
   std::vector<Warning> warnings;
   const auto has_samples = [](const Thread& thread) { return thread.samples.size() != 0; };
   if (std::ranges::none_of(profile.threads, has_samples)) {
-    warnings.push_back({"no-samples", "it has no samples"});
+    // Its reader may have said so, and why.
+    if (std::ranges::count(profile.warnings, "no-samples", &Warning::code) == 0) {
+      warnings.push_back({"no-samples", "it has no samples"});
+    }
   } else if (const TimeSet sampled = sampled_range(profile);
              profile.meta.has_times && profile.meta.samples_idle_threads && !sampled.empty()) {
     SamplingCheck(profile, expected, warnings).run(sampled.hull());

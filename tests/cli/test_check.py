@@ -41,6 +41,7 @@ CASES = {
     "gone earlier": (run_of([(0, 200)], LOAD, shutdownTime=200), []),
     "paused": (run_of(HOLE, LOAD, HOLE, paused=[(200, 600)]), []),
     "stopped before the capture": (run_of([(0, 700)], LOAD), []),
+    "short": (run_of([(0, 5)]), []),
     "gap under 100 ms": (run_of([(0, 300), (390, 1000)], LOAD), []),
     "gap under 20 intervals": (run_of([(0, 300), (450, 1000)], LOAD, interval=10), []),
     "late for a load": (run_of([(400, 1000)], LOAD), ["late-start"]),
