@@ -36,7 +36,7 @@ bool profiler_can_load(const FileRef& file, const Options& options) {
 /// Returns the path of the result, in `scratch`.
 std::string convert(const Symbolicator& symbolicator, const std::string& path, bool is_one,
                     Scratch& scratch) {
-  const std::string output = scratch.new_path() + (is_one ? ".json.gz" : ".zip");
+  std::string output = scratch.new_path() + (is_one ? ".json.gz" : ".zip");
   const Report report = symbolicator.run({.inputs = {path}, .output = output});
   if (!is_regular_file(output)) {
     const bool has_cause = !report.profiles.empty() && !report.profiles[0].error.empty();
