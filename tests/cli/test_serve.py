@@ -16,7 +16,6 @@ import pytest
 
 from support.modules import (
     ID,
-    OTHER_ID,
     build_library,
     profile_of,
     resolve,
@@ -25,6 +24,7 @@ from support.modules import (
     sym,
     write_files,
 )
+from support.raw import OTHER_ID
 from support.servers import Mock, call, serving
 
 JOB = {"memoryMap": [["libt.so", ID]], "stacks": [[[0, 0x1004]]]}

@@ -2,11 +2,9 @@
 
 import base64
 import gzip
-import io
 import ssl
 import threading
 import time
-import zipfile
 from pathlib import Path
 
 import pytest
@@ -14,7 +12,6 @@ import pytest
 from support.modules import (
     ID,
     NATIVE_SOURCE,
-    OTHER_ID,
     build_library,
     build_pdb,
     files_in,
@@ -24,22 +21,16 @@ from support.modules import (
     store_of,
     store_path,
     sym,
-    tool,
 )
+from support.native import tool
+from support.raw import OTHER_ID
 from support.servers import Mock, closed_port
+from support.sources import zip_of
 
 CACHE = ("--cache-dir", "cache")
 NAMED, BARE = {"outer;inner"}, {"libt.so+0x1004"}
 MANY = [f"lib{number}.so" for number in range(40)]
 BUILD_ID = "00112233445566778899aabbccddeeff01234567"
-
-
-def zip_of(files):
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return packed.getvalue()
 
 
 def test_paths_in_a_store(symbolicate):

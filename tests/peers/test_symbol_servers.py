@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from support.modules import build_library, profile_of, resolve, store_of, tool, write_files
+from support.modules import build_library, profile_of, resolve, store_of, write_files
+from support.native import tool
 from support.servers import call, closed_port, free_port, is_listening, running, serving, wait_until
 
 BUILD_ID = "00112233445566778899aabbccddeeff01234567"

@@ -1,12 +1,10 @@
 """Tiny modules whose symbols are known by construction, and profiles with samples in them."""
 
 import json
-import subprocess
-import uuid
 from pathlib import Path
 
-ID = "0123456789ABCDEF0123456789ABCDEF0"
-OTHER_ID = "FEDCBA9876543210FEDCBA98765432100"
+from support import native, raw
+from support.raw import ID
 
 # At 0x1004 `inner` is inlined into `outer`; 0x2004 is in `second`; 0x1800 is in nothing.
 RECORDS = """FILE 0 t.c
@@ -22,7 +20,7 @@ FUNC 2000 10 0 second
 
 
 def sym(name="libt.so", debug_id=ID, records=RECORDS):
-    return f"MODULE Linux x86_64 {debug_id} {name}\n{records}".encode()
+    return raw.sym(records, debug_id, name).encode()
 
 
 def store_path(name="libt.so", debug_id=ID):
@@ -35,8 +33,7 @@ def store_of(*names, records=RECORDS):
 
 def write_files(folder, files):
     for name, content in files.items():
-        Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
-        Path(folder, name).write_bytes(content)
+        raw.write(Path(folder, name), content)
     return Path(folder)
 
 
@@ -47,57 +44,15 @@ def files_in(folder):
 
 def profile_of(modules, addresses=(0x1004,)):
     """A Gecko profile with one sample at each address of each module: a name, or a `libs` entry."""
-    libs, places = [], []
-    for index, module in enumerate(modules):
-        given = {"name": module} if isinstance(module, str) else module
-        start = (index + 1) << 28
-        name = given["name"]
-        libs.append(
-            {"start": start, "end": start + (1 << 27), "offset": 0, "arch": "x86_64"}
-            | {"debugName": name, "path": name, "debugPath": name, "breakpadId": ID}
-            | given
-        )
-        places += [hex(start + address) for address in addresses]
-
-    def table(columns, rows):
-        return {"schema": {name: i for i, name in enumerate(columns.split())}, "data": rows}
-
-    rows = range(len(places))
-    thread = {
-        "name": "GeckoMain",
-        "processType": "default",
-        "processName": "P",
-        "pid": 1,
-        "tid": 1,
-        "registerTime": 0,
-        "unregisterTime": None,
-        "samples": table("stack time eventDelay", [[i, i, 0] for i in rows]),
-        "markers": table("name startTime endTime phase category data", []),
-        "stackTable": table("prefix frame", [[None, i] for i in rows]),
-        "frameTable": table(
-            "location relevantForJS innerWindowID implementation line column category subcategory",
-            [[i, False, 0, None, None, None, 0, 0] for i in rows],
-        ),
-        "stringTable": places,
-    }
-    meta = {
-        "version": 27,
-        "interval": 1,
-        "startTime": 0,
-        "shutdownTime": None,
-        "processType": 0,
-        "product": "Firefox",
-        "stackwalk": 1,
-        "categories": [{"name": "Other", "color": "grey", "subcategories": ["Other"]}],
-        "markerSchema": [],
-    }
-    whole = {"meta": meta, "libs": libs, "threads": [thread], "processes": [], "pausedRanges": []}
-    return json.dumps(whole).encode()
+    entries = [{"name": module} if isinstance(module, str) else module for module in modules]
+    libs = [raw.lib(entry["name"], start=n << 28) | entry for n, entry in enumerate(entries, 1)]
+    samples = [[lib["start"] + address] for lib in libs for address in addresses]
+    return json.dumps(raw.process(raw.thread(samples, base=0), libs=libs)).encode()
 
 
 def stacks_of(folded):
     """The distinct stacks of `profile_of`'s thread, from text in the folded format."""
-    return {line.split(";", 2)[2].rsplit(" ", 1)[0] for line in folded.splitlines()}
+    return set(raw.stacks_of_folded(folded))
 
 
 def resolve(symbolicate, *flags, modules=("libt.so",), addresses=(0x1004,), **options):
@@ -121,28 +76,19 @@ void outer(void) { inner(); }
 """
 
 
-def tool(*command, **options):
-    return subprocess.run(command, check=True, capture_output=True, text=True, **options).stdout
-
-
 def build_library(path, build_id, source=NATIVE_SOURCE):
     """Returns its `libs` entry, and the address of `outer`, where `inner` is inlined."""
-    Path(path).parent.mkdir(parents=True, exist_ok=True)
-    Path(f"{path}.c").write_text(source)
-    flags = ["-O2", "-g", "-fPIC", "-shared", "-nostdlib", "-fcf-protection=none"]
-    tool("gcc", *flags, f"-Wl,--build-id=0x{build_id}", f"{path}.c", "-o", path)
-    line = next(line for line in tool("nm", path).splitlines() if line.endswith(" outer"))
-    debug_id = uuid.UUID(bytes_le=bytes.fromhex(build_id[:32])).hex.upper() + "0"
-    module = {"name": Path(path).name, "breakpadId": debug_id, "codeId": build_id}
-    return module, int(line.split()[0], 16)
+    flags = ["-fcf-protection=none", f"-Wl,--build-id=0x{build_id}"]
+    source = raw.write(f"{path}.c", source).absolute()
+    native.tool("gcc", *native.FLAGS, *flags, "-fPIC", "-shared", "-nostdlib", source, "-o", path)
+    module = {"name": Path(path).name, "breakpadId": native.debug_id(build_id), "codeId": build_id}
+    return module, native.symbols(path)["outer"][0]
 
 
 def build_pdb():
     """Makes t.dll and t.pdb here, and returns the same as `build_library`."""
-    Path("t.c").write_text(NATIVE_SOURCE)
-    tool("clang-19", "--target=x86_64-pc-windows-msvc", "-O2", "-g", "-gcodeview", "-c", "t.c")
-    tool("lld-link-19", "/dll", "/noentry", "/nodefaultlib", "/debug", "/export:outer", "t.o")
-    summary = tool("llvm-pdbutil-19", "dump", "--summary", "t.pdb")
-    guid = uuid.UUID(summary.split("GUID: ")[1].split()[0]).hex.upper()
-    address = tool("llvm-readobj-19", "--coff-exports", "t.dll").split("RVA: ")[1].split()[0]
-    return {"name": "t.dll", "debugName": "t.pdb", "breakpadId": guid + "1"}, int(address, 16)
+    native.dll("t.dll", source=raw.write("t.c", NATIVE_SOURCE))
+    summary = native.tool("llvm-pdbutil-19", "dump", "--summary", "t.pdb")
+    guid = summary.split("GUID: {")[1].split("}")[0].replace("-", "")
+    # Its one function begins the first section.
+    return {"name": "t.dll", "debugName": "t.pdb", "breakpadId": guid + "1"}, 0x1000
