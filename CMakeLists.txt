@@ -3,6 +3,7 @@ project(symbolicate VERSION 1.0.0 LANGUAGES CXX
         DESCRIPTION "Turns raw-address profiles into profiles people can read")
 
 option(SYMBOLICATE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(SYMBOLICATE_FUZZER "Build the fuzzer, which needs clang" OFF)
 option(SYMBOLICATE_WERROR "Treat warnings as errors" OFF)
 
 include(GNUInstallDirs)
@@ -26,9 +27,9 @@ symbolicate_configure(symbolicate_cli)
 set_target_properties(symbolicate_cli PROPERTIES OUTPUT_NAME symbolicate)
 target_link_libraries(symbolicate_cli PRIVATE symbolicate_static CLI11::CLI11)
 
-include(cmake/worker.cmake OPTIONAL)
-include(cmake/pages.cmake OPTIONAL)
-include(cmake/install.cmake OPTIONAL)
+include(cmake/worker.cmake)
+include(cmake/pages.cmake)
+include(cmake/install.cmake)
 
 if(SYMBOLICATE_TESTS)
   enable_testing()

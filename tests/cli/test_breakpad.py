@@ -130,6 +130,8 @@ def test_a_file_of_several_megabytes_in_a_zip(symbolicate, shuffled):
         if shuffled:
             chance.shuffle(lines)
         text += [f"FUNC {start:x} 100 0 f{start >> 8}", *lines]
+        if start == 0x80000:  # Enough to be left out of the scratch copy.
+            text[-3:-3] = ["STACK CFI 1000 .cfa: $rsp 8 +"] * 100_000
     write_zip("s.zip", {f"libt.so/{ID}/libt.so.sym": sym("\n".join(text) + "\n")})
     addresses = [chance.randrange(0x1000, 0x100000) for _ in range(20000)]
     stdin = "\n".join(map(hex, addresses)).encode()

@@ -41,8 +41,12 @@ inline std::uint64_t Indexer::lines_to_visit(const char* block) const {
   return visit;
 }
 
-void Indexer::add(std::string_view lines) {
-  const auto visit = [&](std::size_t start) { add_line(lines.substr(start), offset_ + start); };
+bool Indexer::add(std::string_view lines, std::uint64_t offset) {
+  bool is_needed = false;
+  const auto visit = [&](std::size_t start) {
+    add_line(lines.substr(start), offset + start);
+    is_needed |= !in_stack_records_;
+  };
   visit(0);
   std::size_t at = 0;
   while (lines.size() - at >= block_reach) {
@@ -56,7 +60,8 @@ void Indexer::add(std::string_view lines) {
   while ((at = lines.find('\n', at)) != std::string_view::npos) {
     visit(++at);
   }
-  offset_ += lines.size();
+  end_ = offset + lines.size();
+  return is_needed;
 }
 
 void Indexer::end_block(std::uint64_t offset, State next) {
@@ -103,7 +108,7 @@ void Indexer::add_line(std::string_view rest, std::uint64_t offset) {
 }
 
 SymIndex Indexer::finish() && {
-  end_block(offset_, State::outside);
+  end_block(end_, State::outside);
   sort_by(index_.functions, &SymIndex::Function::address);
   const auto overlapping = std::unique(
       index_.functions.begin(), index_.functions.end(),

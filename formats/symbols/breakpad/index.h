@@ -37,8 +37,9 @@ struct SymIndex {
 /// Indexes a file that is given to it piece by piece.
 class Indexer {
  public:
-  /// Takes the next whole lines. Only the file's last may lack its newline.
-  void add(std::string_view lines);
+  /// Takes the next whole lines; only the file's last may lack its newline. `offset` is where
+  /// lookups will find them. Returns false if none will: they are all STACK records.
+  bool add(std::string_view lines, std::uint64_t offset);
   [[nodiscard]] SymIndex finish() &&;
 
  private:
@@ -54,7 +55,7 @@ class Indexer {
   [[nodiscard]] std::uint64_t lines_to_visit(const char* block) const;
 
   SymIndex index_;
-  std::uint64_t offset_ = 0;
+  std::uint64_t end_ = 0;
   State state_ = State::outside;
   bool in_stack_records_ = false;
   bool has_module_ = false;

@@ -5,12 +5,13 @@
 #include <mutex>
 #include <set>
 
+#include "formats/base/errors.h"
 #include "formats/base/text.h"
+#include "formats/io/scratch.h"
 #include "formats/io/text_stream.h"
 #include "formats/symbols/breakpad/function_block.h"
 #include "formats/symbols/breakpad/index.h"
 #include "formats/symbols/demangle.h"
-#include "symbolicate/error.h"
 
 namespace symbolicate::breakpad {
 namespace {
@@ -190,11 +191,13 @@ std::shared_ptr<const SymbolTable> open_table(ModuleId id, Stream& text,
   const bool needs_copy = !on_disk;
   File file = needs_copy ? File::anonymous() : std::move(*on_disk);
   Indexer indexer;
+  std::uint64_t offset = 0;
   const auto take = [&](std::string_view lines) {
-    indexer.add(lines);
-    if (needs_copy) {
-      file.write(lines);
+    const bool is_needed = indexer.add(lines, offset);
+    if (needs_copy && is_needed) {
+      with_context("its scratch copy in " + temporary_directory(), [&] { file.write(lines); });
     }
+    offset += needs_copy && !is_needed ? 0 : lines.size();
   };
 
   // One piece is indexed and copied while the next is read, which usually means inflated.

@@ -1,0 +1,44 @@
+"""The manual's commands run, its links lead somewhere, and it has every flag."""
+
+import os
+import re
+import shutil
+import subprocess
+
+import pytest
+
+from support.paths import BUILD, ROOT, TESTDATA
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_commands_run(page):
+    """Those in `sh` blocks. What needs another system or a real server is in `text` blocks."""
+    shutil.copytree(TESTDATA, "testdata")
+    os.symlink(BUILD, "build")
+    environment = os.environ | {"PATH": f"{BUILD}:{os.environ['PATH']}"}
+    for block in re.findall(r"^```sh\n(.*?)^```", page.read_text(), re.M | re.S):
+        command = ["bash", "-euo", "pipefail", "-c", block]
+        result = subprocess.run(command, env=environment, capture_output=True, timeout=120)
+        assert result.returncode == 0, (block, result.stderr)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_links_lead_somewhere(page):
+    targets = re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_readme_lists_every_page():
+    readme = PAGES[0].read_text()
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+
+
+def test_every_flag_is_described(symbolicate):
+    commands = re.findall(r"^  ([a-z-]+) +[A-Z]", symbolicate("--help").out, re.M)
+    assert {"run", "diff", "serve"} < set(commands)
+    helps = "".join(symbolicate(command, "--help").out for command in commands)
+    flags = r"--[a-z][a-z-]+"
+    manual = set(re.findall(flags, "".join(page.read_text() for page in PAGES)))
+    assert set(re.findall(flags, helps)) - manual == set()
