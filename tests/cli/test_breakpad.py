@@ -133,7 +133,7 @@ def test_a_file_of_several_megabytes_in_a_zip(symbolicate, shuffled):
         if start == 0x80000:  # Enough to be left out of the scratch copy.
             text[-3:-3] = ["STACK CFI 1000 .cfa: $rsp 8 +"] * 100_000
     write_zip("s.zip", {f"libt.so/{ID}/libt.so.sym": sym("\n".join(text) + "\n")})
-    addresses = [chance.randrange(0x1000, 0x100000) for _ in range(20000)]
+    addresses = [chance.randrange(0x1000, 0x100000) for _ in range(25000)]
     stdin = "\n".join(map(hex, addresses)).encode()
     result = symbolicate("lookup", f"libt.so/{ID}", "-s", "s.zip", "--json", stdin=stdin)
     assert frames(result) == [[(f"f{at >> 8}", "t.c", at & ~3)] for at in addresses]

@@ -105,7 +105,8 @@ class Lookup {
         hash_of(span.offset), fresh, [&](Index i) { return known_[i].first == span.offset; });
     if (row == fresh) {
       const std::string_view text = read_span(file_, span, name_text_);
-      known_.emplace_back(span.offset, trim(text).empty() ? no_index : symbols.strings.intern(text));
+      known_.emplace_back(span.offset,
+                          trim(text).empty() ? no_index : symbols.strings.intern(text));
     }
     return known_[row].second;
   }
@@ -120,13 +121,29 @@ class Lookup {
   RowFinder known_finder_;
 };
 
+/// Adds the answers for higher addresses.
+void append(const Symbols& later, Symbols& all) {
+  std::vector<Index> strings;
+  for (const std::string_view text : later.strings) {
+    strings.push_back(all.strings.intern(text));
+  }
+  for (Symbol symbol : later.found) {
+    symbol.first_frame += static_cast<Index>(all.frames.size());
+    all.found.push_back(symbol);
+  }
+  for (const auto& [function, file, line] : later.frames) {
+    all.frames.push_back({strings[function], file == no_index ? no_index : strings[file], line});
+  }
+}
+
 class BreakpadTable final : public SymbolTable {
  public:
-  BreakpadTable(ModuleId id, File file, SymIndex index, bool lacks_newline)
+  BreakpadTable(ModuleId id, File file, SymIndex index, bool lacks_newline, Workers& workers)
       : info_{std::move(id), !index.functions.empty()},
         file_(std::move(file)),
         index_(std::move(index)),
-        lacks_newline_(lacks_newline) {
+        lacks_newline_(lacks_newline),
+        workers_(workers) {
     info_.memory_bytes =
         sizeof(*this) + index_.functions.capacity() * sizeof(Function) +
         (index_.publics.capacity() + index_.files.capacity() + index_.origins.capacity()) *
@@ -136,11 +153,21 @@ class BreakpadTable final : public SymbolTable {
   [[nodiscard]] const SymbolTableInfo& info() const override { return info_; }
 
   [[nodiscard]] Symbols lookup(std::span<const std::uint64_t> addresses) const override {
-    Lookup lookup(file_, index_);
-    lookup.run(addresses);
-    const std::scoped_lock lock(mutex_);
-    bad_lines_.insert(lookup.bad_lines.begin(), lookup.bad_lines.end());
-    return std::move(lookup.symbols);
+    constexpr std::size_t least_part_size = 10'000;
+    std::vector<Symbols> parts(
+        std::clamp<std::size_t>(addresses.size() / least_part_size, 1, workers_.count()));
+    workers_.for_each(parts.size(), [&](std::size_t part) {
+      const auto start = [&](std::size_t n) { return addresses.size() * n / parts.size(); };
+      Lookup lookup(file_, index_);
+      lookup.run(addresses.subspan(start(part), start(part + 1) - start(part)));
+      parts[part] = std::move(lookup.symbols);
+      const std::scoped_lock lock(mutex_);
+      bad_lines_.insert(lookup.bad_lines.begin(), lookup.bad_lines.end());
+    });
+    for (const Symbols& later : std::span(parts).subspan(1)) {
+      append(later, parts.front());
+    }
+    return std::move(parts.front());
   }
 
   [[nodiscard]] std::optional<std::uint64_t> address_of(std::string_view name) const override {
@@ -169,7 +196,8 @@ class BreakpadTable final : public SymbolTable {
     }
     const std::scoped_lock lock(mutex_);
     if (const std::uint64_t count = index_.bad_lines + bad_lines_.size(); count > 0) {
-      result.push_back({"bad-lines", fmt::format("lines that cannot be parsed were skipped: {}", count)});
+      result.push_back(
+          {"bad-lines", fmt::format("lines that cannot be parsed were skipped: {}", count)});
     }
     return result;
   }
@@ -179,6 +207,7 @@ class BreakpadTable final : public SymbolTable {
   File file_;
   SymIndex index_;
   bool lacks_newline_;
+  Workers& workers_;
   mutable std::mutex mutex_;
   mutable std::set<std::uint64_t> bad_lines_;
 };
@@ -228,7 +257,7 @@ std::shared_ptr<const SymbolTable> open_table(ModuleId id, Stream& text,
   }
   take(reading.view());
   return std::make_shared<BreakpadTable>(std::move(id), std::move(file),
-                                         std::move(indexer).finish(), !last_line.empty());
+                                         std::move(indexer).finish(), !last_line.empty(), workers);
 }
 
 }  // namespace symbolicate::breakpad
