@@ -2,25 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cmath>
 
 #include "formats/base/text.h"
-#include "formats/json/document.h"
+#include "formats/profile/gecko/payload.h"
 
 namespace symbolicate {
-namespace {
-
-bool is_time_field(std::string_view type, std::string_view key) {
-  static constexpr std::string_view network[] = {
-      "domainLookupStart", "domainLookupEnd",       "connectStart",
-      "tcpConnectEnd",     "secureConnectionStart", "connectEnd",
-      "requestStart",      "responseStart",         "responseEnd"};
-  return key == "startTime" || key == "endTime" ||
-         (type == "Network" && std::ranges::count(network, key) != 0);
-}
-
-}  // namespace
 
 std::uint64_t window_of(std::string_view payload) {
   return contains(payload, "innerWindowID")
@@ -63,7 +50,7 @@ std::string_view PayloadMover::move(std::string_view payload, const StringTable&
       replace(value, index < from.size()
                          ? std::to_string(to.intern(from[static_cast<Index>(index)]))
                          : "null");
-    } else if (time_shift_ != 0 && is_time_field(type, key)) {
+    } else if (time_shift_ != 0 && gecko::is_time_field(type, key)) {
       const double time = value.number().value_or(no_value) + time_shift_;
       replace(value, std::isfinite(time) ? fmt::format("{}", time) : "null");
     }

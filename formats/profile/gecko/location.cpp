@@ -29,7 +29,8 @@ bool parse_native(std::string_view text, FrameRow& frame, StringTable& strings) 
   }
   std::string_view suffix = text.substr(close + 1);
   const bool has_offset = suffix.starts_with(" + ") && parse_decimal(suffix.substr(3));
-  const bool has_source = suffix.starts_with(" (") && suffix.ends_with(')') && contains(suffix, ":");
+  const bool has_source =
+      suffix.starts_with(" (") && suffix.ends_with(')') && contains(suffix, ":");
   if (!suffix.empty() && !has_offset && !has_source) {
     return false;
   }
@@ -104,9 +105,9 @@ FrameRow Locations::frame(std::string_view location, Role role, StringTable& str
   const auto place = locate(location, role);
   const std::string_view name = name_of(names, location);
   const bool is_unnamed = name.starts_with("0x") || name.starts_with("?? ");
-  const bool is_parsed = is_unnamed ? place.has_value()
-                                    : parse_native(name, frame, strings) ||
-                                          parse_script(name, frame, strings);
+  const bool is_parsed =
+      is_unnamed ? place.has_value()
+                 : parse_native(name, frame, strings) || parse_script(name, frame, strings);
   if (!is_parsed) {
     frame.name = strings.intern(name);
   }

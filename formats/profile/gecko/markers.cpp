@@ -2,19 +2,10 @@
 
 #include <cmath>
 
-#include "formats/json/emit.h"
 #include "formats/json/writer.h"
 
 namespace symbolicate::gecko {
 namespace {
-
-void shift_times(Payload& payload, std::initializer_list<std::string_view> keys, double shift) {
-  for (const std::string_view key : keys) {
-    if (const auto time = payload[key].number()) {
-      payload.set(key, json::time_text(*time + shift));
-    }
-  }
-}
 
 /// The processed format has a collection's phases in microseconds, and its shares as fractions.
 void convert_gc_timings(Payload& payload, std::string_view phases_key) {
@@ -74,8 +65,8 @@ void MarkerConverter::add(Marker marker, Payload& payload) const {
     return !is_used ? no_value : (std::isnan(time) ? 0 : time) + shift;
   };
   marker.start = on_clock(marker.start, marker.phase != MarkerPhase::end);
-  marker.end =
-      on_clock(marker.end, marker.phase == MarkerPhase::interval || marker.phase == MarkerPhase::end);
+  marker.end = on_clock(marker.end,
+                        marker.phase == MarkerPhase::interval || marker.phase == MarkerPhase::end);
   if (version < 21) {
     upgrade_payload(payload, thread.strings[marker.name], doc_shells);
   }
@@ -98,15 +89,9 @@ void MarkerConverter::add(Marker marker, Payload& payload) const {
     return;
   }
   if (shift != 0) {
-    shift_times(payload, {"startTime", "endTime"}, shift);
+    payload.shift_times(shift);
   }
-  if (type == R"("Network")" && shift != 0) {
-    shift_times(payload,
-                {"domainLookupStart", "domainLookupEnd", "connectStart", "tcpConnectEnd",
-                 "secureConnectionStart", "connectEnd", "requestStart", "responseStart",
-                 "responseEnd"},
-                shift);
-  } else if (type == R"("IPC")" && payload["otherPid"].is_number()) {
+  if (type == R"("IPC")" && payload["otherPid"].is_number()) {
     payload.set("otherPid", '"' + payload["otherPid"].text() + '"');
   } else if (type == R"("GCSlice")" && payload["timings"].is_object()) {
     convert_gc_timings(payload, "times");

@@ -125,7 +125,8 @@ void add_marker_schemas(json::Value schemas, Meta& meta) {
 Index category_of_flags(std::uint32_t flags) {
   const auto* const category = std::ranges::find_if(
       flag_categories, [&](const FlagCategory& c) { return (c.flags & flags) != 0; });
-  return static_cast<Index>(category == flag_categories.end() ? 0 : category - flag_categories.begin());
+  return static_cast<Index>(category == flag_categories.end() ? 0
+                                                              : category - flag_categories.begin());
 }
 
 std::vector<PausedRange> read_paused_ranges(json::Value ranges, double shift) {
@@ -173,18 +174,16 @@ void add_counters(json::Value counters, Index process, Profile& profile) {
     const Table table(counter_rows(entry), {"time", "count", "number"});
     const bool has_number = table.has(2);
     std::array<double, 3> row{};
-    table.read(
-        [&](std::size_t column, json::Cursor& cursor) {
-          row[column] = cursor.null() ? 0 : cursor.number();
-        },
-        [&] {
-          counter.time.push_back(row[0] + profile.processes[process].start_time);
-          counter.count.push_back(row[1]);
-          if (has_number) {
-            counter.number.push_back(row[2]);
-          }
-          row = {};
-        });
+    table.read([&](std::size_t column,
+                   json::Cursor& cursor) { row[column] = cursor.null() ? 0 : cursor.number(); },
+               [&] {
+                 counter.time.push_back(row[0] + profile.processes[process].start_time);
+                 counter.count.push_back(row[1]);
+                 if (has_number) {
+                   counter.number.push_back(row[2]);
+                 }
+                 row = {};
+               });
     if (!counter.time.empty()) {
       profile.counters.push_back(std::move(counter));
     }

@@ -35,7 +35,8 @@ class ObjectThreadReader {
     const json::Value location = frame.is_object() ? frame["location"] : frame;
     FrameRow row = context_.locations.frame(location.text(), role, builder_.thread.strings);
     row.line = static_cast<std::uint32_t>(frame["line"].unsigned_integer().value_or(row.line));
-    if (const auto flags = frame["category"].unsigned_integer(); flags && !context_.has_category_list) {
+    if (const auto flags = frame["category"].unsigned_integer();
+        flags && !context_.has_category_list) {
       row.category = category_of_flags(static_cast<std::uint32_t>(*flags));
       row.subcategory = 0;
     }
@@ -52,8 +53,8 @@ class ObjectThreadReader {
     }
     Index stack = no_index;
     for (const json::Value& frame : frames) {
-      stack = builder_.stack(stack,
-                             read_frame(frame, &frame == &frames.back() ? innermost : Role::caller));
+      stack = builder_.stack(
+          stack, read_frame(frame, &frame == &frames.back() ? innermost : Role::caller));
     }
     return stack;
   }
@@ -76,9 +77,9 @@ class ObjectThreadReader {
         payload.read(cursor);
       }
       const std::string name = (marker.is_object() ? marker["name"] : marker).text();
-      markers_.add_unphased(
-          {.name = builder_.thread.strings.intern(name), .category = default_category(context_.meta)},
-          marker["time"].number().value_or(sample_time), payload);
+      markers_.add_unphased({.name = builder_.thread.strings.intern(name),
+                             .category = default_category(context_.meta)},
+                            marker["time"].number().value_or(sample_time), payload);
     }
   }
 

@@ -1,6 +1,17 @@
 #include "formats/profile/gecko/payload.h"
 
+#include "formats/json/emit.h"
+
 namespace symbolicate::gecko {
+
+bool is_time_field(std::string_view type, std::string_view key) {
+  static constexpr std::string_view network[] = {
+      "domainLookupStart", "domainLookupEnd",       "connectStart",
+      "tcpConnectEnd",     "secureConnectionStart", "connectEnd",
+      "requestStart",      "responseStart",         "responseEnd"};
+  return key == "startTime" || key == "endTime" ||
+         (type == "Network" && std::ranges::count(network, key) != 0);
+}
 
 void Payload::clear() {
   fields_.clear();
@@ -18,7 +29,8 @@ void Payload::read(json::Cursor& cursor) {
     return;
   }
   const char* const start = cursor.position();
-  cursor.object([&](std::string_view key) { fields_.push_back({key, json::Value(cursor.skip())}); });
+  cursor.object(
+      [&](std::string_view key) { fields_.push_back({key, json::Value(cursor.skip())}); });
   original_ = {start, cursor.position()};
 }
 
@@ -35,7 +47,18 @@ void Payload::set(std::string_view key, std::string_view json) {
 }
 
 void Payload::erase(std::string_view key) {
-  changed_ |= std::erase_if(fields_, [&](const json::Member& field) { return field.key == key; }) > 0;
+  changed_ |=
+      std::erase_if(fields_, [&](const json::Member& field) { return field.key == key; }) > 0;
+}
+
+void Payload::shift_times(double shift) {
+  const std::string_view type = is("type", "Network") ? "Network" : "";
+  for (auto& [key, value] : fields_) {
+    if (is_time_field(type, key) && value.is_number()) {
+      value = json::Value(values_.keep(json::time_text(value.number().value_or(0) + shift)));
+      changed_ = true;
+    }
+  }
 }
 
 std::string_view Payload::text(TextArena& arena) {

@@ -9,6 +9,9 @@
 
 namespace symbolicate::gecko {
 
+/// Whether a field of a marker payload of this type is a time on the profile's clock.
+[[nodiscard]] bool is_time_field(std::string_view type, std::string_view key);
+
 /// The top-level fields of a JSON object, to read and to change. Their values stay text.
 class Payload {
  public:
@@ -30,6 +33,7 @@ class Payload {
   /// `key` must outlive the payload; `json` is copied.
   void set(std::string_view key, std::string_view json);
   void erase(std::string_view key);
+  void shift_times(double shift);
 
   /// The text as it was read if nothing changed; else a new one, kept in `arena`.
   [[nodiscard]] std::string_view text(TextArena& arena);

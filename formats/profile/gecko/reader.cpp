@@ -29,7 +29,9 @@ Process read_process(const ProcessText& text, json::Value root_meta, std::size_t
                   first_text(text.threads, "pid")};
   if (process.type.empty()) {
     const std::string main_thread = first_text(text.threads, "name");
-    process.type = main_thread == "Content" ? "tab" : main_thread == "Plugin" ? "plugin" : "default";
+    process.type = main_thread == "Content"  ? "tab"
+                   : main_thread == "Plugin" ? "plugin"
+                                             : "default";
   }
   if (process.pid.empty()) {
     process.pid = fmt::format("Unknown Process {}", index + 1);
@@ -189,8 +191,8 @@ Profile read_json(std::shared_ptr<const json::Document> document, const ReadCont
   profile.meta.has_times = has_times;
 
   if (context.for_rewriting) {
-    profile.rewriter = json_rewriter(
-        {std::move(layout), std::move(maps), std::move(names), std::move(sites), profile.libraries});
+    profile.rewriter = json_rewriter({std::move(layout), std::move(maps), std::move(names),
+                                      std::move(sites), profile.libraries});
   }
   return profile;
 }

@@ -183,10 +183,11 @@ class JsonRewriter final : public Rewriter {
         }
       }
       for (const json::Value thread : process.threads) {
-        const auto samples = thread.is_cut() ? thread["samples"].elements() : std::vector<json::Value>();
+        const auto samples =
+            thread.is_cut() ? thread["samples"].elements() : std::vector<json::Value>();
         if (!samples.empty() && samples.back().is_cut()) {
-          const char* const start = samples.size() > 1 ? samples.end()[-2].raw().end()
-                                                       : samples.back().raw().begin();
+          const char* const start =
+              samples.size() > 1 ? samples.end()[-2].raw().end() : samples.back().raw().begin();
           patches.replace({start, samples.back().raw().end()}, "");
         }
       }

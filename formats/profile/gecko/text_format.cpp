@@ -124,8 +124,8 @@ Profile read_text(Buffer text, const NameTable& names, const ReadContext& contex
   for (std::string_view rest = source->view(); !rest.empty();) {
     reader.take(take_record(rest));
   }
-  const bool is_cut = libs.empty() ? !source->view().ends_with('\n') && names.empty()
-                                   : !libs.ends_with(']');
+  const bool is_cut =
+      libs.empty() ? !source->view().ends_with('\n') && names.empty() : !libs.ends_with(']');
   if (!is_cut || !libs.empty()) {
     reader.end_sample();
   }
