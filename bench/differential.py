@@ -72,23 +72,28 @@ class Symbols:
         return any(address in each for each in self.sized)
 
 
+def is_same_call(ours: Frame, theirs: Frame) -> bool:
+    """For an inlined function of glibc it gives the private alias."""
+    return ours[1:] == theirs[1:] and (ours[0] == theirs[0] or str(theirs[0]).startswith("__GI_"))
+
+
 def kind_of(address: int, ours: list[Frame], theirs: list[Frame], symbols: Symbols) -> str:
     if ours == theirs or (not ours and theirs == [(None, None, None)]):
         return "same"
     if not ours:
         return "lost" if symbols.cover(address) else "padding"
     (name, *place), (other, *other_place) = ours[-1], theirs[-1]
-    if ours[:-1] != theirs[:-1]:
+    if len(ours) != len(theirs) or not all(map(is_same_call, ours[:-1], theirs)):
         return "other inline frames"
     if place != other_place and (place != [None, None] or other_place[1] is not None):
         return "other line"
     if name == other:
-        return "no lines"
+        return "no lines" if place != other_place else "alias"
     if plain(name) == plain(other):
         return "clone"
     if symbols.are_aliases(name, other):
         return "alias"
-    return "label" if other in symbols.labels and symbols.cover(address) else "other name"
+    return "label" if {name, other} <= symbols.labels else "other name"
 
 
 def compare(file: Path, our_answers: Path, their_answers: Path) -> Counter[str]:

@@ -177,6 +177,19 @@ def test_a_symbol_without_size_ends_at_the_next_unwind_entry(symbolicate):
     assert lookup(symbolicate, binary, [a + 1, a + 2]) == [[("a", None, None)], []]
 
 
+def test_labels_in_assembly(symbolicate):
+    code = """.globl typed, untyped, sized, within, __start_x
+        .type typed,@function; .type sized,@function
+        typed: nop; loop: nop; untyped: nop; __start_x: nop
+        sized: nop; within: nop; .size sized,2
+    """
+    Path("a.s").write_text(code)
+    binary = elf("a.so", "-g0", source=Path("a.s").absolute())
+    start = native.symbols(binary)["typed"][0]
+    found = [f[0][0] if f else None for f in lookup(symbolicate, binary, range(start, start + 6))]
+    assert found == ["typed", "typed", "untyped", None, "sized", "sized"]
+
+
 def test_stripped_macho_code_is_named_by_its_start(symbolicate):
     binary = macho("libpond.dylib", "x86_64", "-g0")
     hidden = native.symbols(binary)["_hidden"][0]

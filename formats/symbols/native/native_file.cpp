@@ -10,6 +10,7 @@
 #include "formats/symbols/native/build_id.h"
 #include "formats/symbols/native/encoding.h"
 #include "formats/symbols/native/native_table.h"
+#include "formats/symbols/native/sysroot.h"
 
 namespace symbolicate {
 namespace {
@@ -19,24 +20,24 @@ using protocol::Slice;
 
 bool is_cabinet(std::string_view head) { return head.starts_with(std::string_view("MSCF\0", 5)); }
 
-/// Takes a file out of scratch, so that its room is freed when it is closed.
-NativeFile adopt(const std::string& path) {
-  NativeFile copy{File::open_regular(path)};
-  static_cast<void>(std::remove(path.c_str()));
-  return copy;
-}
-
 NativeFile put_on_disk(const NativeInput& input, const SymbolContext& context) {
-  const std::string path(input.path);
-  NativeFile plain = is_regular_file(path) ? NativeFile{File::open_regular(path), path}
-                                           : adopt(context.scratch.store(input.content));
-  if (!is_cabinet(input.content.head())) {
-    return plain;
+  const bool in_place = is_regular_file(std::string(input.path));
+  const std::string path =
+      in_place ? std::string(input.path) : context.scratch.store(input.content);
+  NativeFile native{File::open_regular(path), in_place ? path : ""};
+  // A copy needs no name once it is open, and without one its room is freed when it is closed.
+  if (is_cabinet(input.content.head())) {
+    const std::string extracted = context.scratch.new_path();
+    NativeWorkers::Seat(*context.native_workers)
+        .ask({.action = Action::extract, .source = {real_path(path)}, .text = extracted},
+             native.file, [](std::string_view) {});
+    native = {File::open_regular(extracted)};
+    static_cast<void>(std::remove(extracted.c_str()));
   }
-  const std::string extracted = context.scratch.new_path();
-  NativeWorkers::Seat(*context.native_workers)
-      .ask({.action = Action::extract, .text = extracted}, plain.file, [](std::string_view) {});
-  return adopt(extracted);
+  if (!in_place) {
+    static_cast<void>(std::remove(path.c_str()));
+  }
+  return native;
 }
 
 std::vector<Slice> slices_of(const NativeFile& file, const SymbolContext& context) {

@@ -73,7 +73,8 @@ NativeTable::NativeTable(std::shared_ptr<NativeWorkers> pool, NativeFile file,
       opened = open();
     }
   }
-  info_ = {std::move(id), opened.has_debug_info, std::move(opened.segments), opened.memory_bytes};
+  info_ = {std::move(id), opened.has_debug_info, std::move(opened.segments),
+           opened.memory_bytes + std::min<std::uint64_t>(max_known_bytes, opened.memory_bytes)};
 }
 
 protocol::Opened NativeTable::open() const {

@@ -5,6 +5,7 @@
 #include <link.h>
 #include <poll.h>
 #include <spawn.h>
+#include <sys/auxv.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -33,8 +34,13 @@ std::string own_file() {
   link_map* module = nullptr;
   dladdr1(reinterpret_cast<const void*>(&own_file), &info, reinterpret_cast<void**>(&module),
           RTLD_DL_LINKMAP);
-  const bool in_library = module != nullptr && module->l_name[0] != '\0';
-  return real_path(in_library ? module->l_name : "/proc/self/exe");
+  if (module != nullptr && module->l_name[0] != '\0') {
+    return real_path(module->l_name);
+  }
+  // A bare chroot has no /proc. The path that we were started by holds until we change directory.
+  const auto* started_as =
+      reinterpret_cast<const char*>(getauxval(AT_EXECFN));  // NOLINT(performance-no-int-to-ptr)
+  return real_path(path_exists("/proc/self/exe") ? "/proc/self/exe" : started_as);
 }
 
 /// The search climbs out of our own folder, perhaps into one such as /tmp where anyone may write.

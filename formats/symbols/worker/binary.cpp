@@ -15,17 +15,14 @@ const Format& format_of(std::string_view bytes) {
 
 }  // namespace
 
-MappedFile map_file(const std::string& path) { return MappedFile(File::open_regular(path)); }
-
-std::vector<protocol::Slice> identify_file(const std::string& path) {
-  const MappedFile file = map_file(path);
+std::vector<protocol::Slice> identify_file(const MappedFile& file) {
   return format_of(file.view()).identify(file.view());
 }
 
-std::unique_ptr<Binary> open_binary(const std::string& path, const protocol::Source& source,
+std::unique_ptr<Binary> open_binary(const MappedFile& file, const protocol::Source& source,
                                     const Work& work) {
   auto binary = std::make_unique<Binary>(source);
-  const MappedFile& file = binary->keep(map_file(path));
+  binary->keep(file);
   const Format& format = format_of(file.view());
   const auto slices = format.identify(file.view());
   const auto slice = std::ranges::find(slices, source.debug_id, &protocol::Slice::debug_id);
@@ -44,7 +41,7 @@ bool first_usable(
     const std::function<bool(const std::string& path, const MappedFile& file)>& try_file) {
   return std::ranges::any_of(paths, [&](const std::string& path) {
     try {
-      return try_file(path, map_file(path));
+      return try_file(path, MappedFile(File::open_regular(path)));
     } catch (const Error& error) {
       warnings.add("damaged-debug-file", path + ": " + error.what());
       return false;

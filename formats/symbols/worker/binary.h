@@ -51,9 +51,8 @@ extern const Format macho_format;
 extern const Format pe_format;
 extern const Format pdb_format;
 
-[[nodiscard]] MappedFile map_file(const std::string& path);
-[[nodiscard]] std::vector<protocol::Slice> identify_file(const std::string& path);
-[[nodiscard]] std::unique_ptr<Binary> open_binary(const std::string& path,
+[[nodiscard]] std::vector<protocol::Slice> identify_file(const MappedFile& file);
+[[nodiscard]] std::unique_ptr<Binary> open_binary(const MappedFile& file,
                                                   const protocol::Source& source, const Work& work);
 
 /// Calls `try_file` with each of `paths` until it returns true, and returns whether it did.

@@ -10,6 +10,7 @@
 #include <cstdio>
 #include <thread>
 
+#include "formats/base/errors.h"
 #include "formats/symbols/native/encoding.h"
 #include "formats/symbols/worker/code.h"
 #include "formats/symbols/worker/windows/cabinet.h"
@@ -30,6 +31,15 @@ void follow_library() {
   _exit(0);
 }
 
+MappedFile map(int descriptor) {
+  // A File cannot adopt a descriptor, but its own can be pointed elsewhere.
+  const File file = File::standard_input();
+  if (dup2(descriptor, file.descriptor()) < 0) {
+    throw_system_error("cannot receive it");
+  }
+  return MappedFile(file);
+}
+
 class Server {
  public:
   void serve() {
@@ -41,9 +51,8 @@ class Server {
         continue;
       }
       try {
-        const std::string path = "/proc/self/fd/" + std::to_string(packet.descriptor);
         send(PacketKind::done,
-             encode(answer(protocol::decode<protocol::Request>(packet.bytes), path)));
+             encode(answer(protocol::decode<protocol::Request>(packet.bytes), packet.descriptor)));
       } catch (const std::exception& error) {
         send(PacketKind::failed, error.what());
       }
@@ -54,20 +63,20 @@ class Server {
  private:
   using Clock = std::chrono::steady_clock;
 
-  std::vector<Warning> answer(const protocol::Request& request, const std::string& path) {
+  std::vector<Warning> answer(const protocol::Request& request, int descriptor) {
     Workers workers(request.threads);
     const Work work{workers, request.max_unpacked_bytes, [this] { report_progress(); }};
     const Reply reply = [this](std::string_view part) { send(PacketKind::part, part); };
     if (request.action == Action::identify) {
-      reply(encode(identify_file(path)));
+      reply(encode(identify_file(map(descriptor))));
       return {};
     }
     if (request.action == Action::extract) {
-      extract_cabinet(path, request.text, work.max_unpacked_bytes);
+      extract_cabinet(request.source.path, request.text, work.max_unpacked_bytes);
       return {};
     }
     auto& binary = tables_[request.table];
-    binary = binary ? std::move(binary) : open_binary(path, request.source, work);
+    binary = binary ? std::move(binary) : open_binary(map(descriptor), request.source, work);
     if (request.action == Action::open) {
       reply(encode(binary->facts));
     } else if (request.action == Action::lookup) {

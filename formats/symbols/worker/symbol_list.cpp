@@ -34,6 +34,7 @@ SymbolList::SymbolList(std::vector<CodeSymbol> symbols, Ranges code)
     : symbols_(std::move(symbols)) {
   std::erase_if(symbols_, [&](const auto& symbol) { return !item_at(code, symbol.address); });
   std::ranges::stable_sort(symbols_, comes_before);
+  std::uint64_t sized_end = 0;
   for (auto next = symbols_.begin(); next != symbols_.end();) {
     const CodeSymbol& best = *next;
     next = std::find_if(next, symbols_.end(),
@@ -41,6 +42,9 @@ SymbolList::SymbolList(std::vector<CodeSymbol> symbols, Ranges code)
     Range extent{best.address, item_at(code, best.address)->end};
     if (best.size != 0) {
       extent.end = extent.begin + std::min(best.size, extent.size());
+      sized_end = std::max(sized_end, extent.end);
+    } else if (best.address < sized_end) {
+      continue;  // A label within a function.
     } else if (next != symbols_.end()) {
       extent.end = std::min(extent.end, next->address);
     }

@@ -12,7 +12,7 @@
 namespace symbolicate::worker {
 
 /// Which of several names for one address is shown: the first here.
-enum class Rank : std::uint8_t { global, weak, local, made_up };
+enum class Rank : std::uint8_t { global, weak, local, last_resort };
 
 /// An entry of a linker's symbol table.
 struct CodeSymbol {

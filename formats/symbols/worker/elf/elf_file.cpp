@@ -123,17 +123,25 @@ class Reader {
     const std::uint64_t mask = ~std::uint64_t{file_.getHeader().e_machine == EM_ARM};
     for (const auto& symbol : table) {
       const unsigned type = symbol.getType();
-      const bool is_function =
-          type == STT_FUNC || type == STT_GNU_IFUNC || (type == STT_NOTYPE && symbol.st_size != 0);
-      if (is_function && !symbol.isUndefined() && !symbol.isAbsolute()) {
-        // An indirect function's address is that of its resolver, which has a name of its own.
-        const Rank rank = type == STT_GNU_IFUNC              ? Rank::made_up
-                          : symbol.getBinding() == STB_LOCAL ? Rank::local
-                          : symbol.getBinding() == STB_WEAK  ? Rank::weak
-                                                             : Rank::global;
-        symbols.push_back({(symbol.st_value & mask) - base_, symbol.st_size,
-                           text_at(names, symbol.st_name), rank});
+      if ((type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_NOTYPE) ||
+          symbol.isUndefined() || symbol.isAbsolute()) {
+        continue;
       }
+      std::string_view name = text_at(names, symbol.st_name);
+      const bool local = symbol.getBinding() == STB_LOCAL;
+      const bool is_label = type == STT_NOTYPE && symbol.st_size == 0;
+      // A local label, such as Arm's "$t", lies within a function.
+      if (is_label && local) {
+        continue;
+      }
+      // An exported one is a function in assembly, unless it is a marker like "__start_x".
+      name = is_label && name.starts_with('_') ? "" : name;
+      // An indirect function's address is that of its resolver, which has a name of its own.
+      const Rank rank = type == STT_GNU_IFUNC || is_label ? Rank::last_resort
+                        : local                           ? Rank::local
+                        : symbol.getBinding() == STB_WEAK ? Rank::weak
+                                                          : Rank::global;
+      symbols.push_back({(symbol.st_value & mask) - base_, symbol.st_size, name, rank});
     }
   }
 

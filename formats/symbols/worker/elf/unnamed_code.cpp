@@ -86,8 +86,8 @@ void add_stubs(const ElfFile& elf, TextArena& names, std::vector<CodeSymbol>& sy
       const auto slot =
           (arm64 ? arm64_slot : x86_64_slot)(section.bytes.substr(at, stub_size), address);
       if (const auto import = slot ? imports.find(*slot) : imports.end(); import != imports.end()) {
-        symbols.push_back(
-            {address, stub_size, names.keep(std::string(import->second) + "@plt"), Rank::made_up});
+        symbols.push_back({address, stub_size, names.keep(std::string(import->second) + "@plt"),
+                           Rank::last_resort});
       }
     }
   }
@@ -97,7 +97,7 @@ void bound_by_unwind_tables(const ElfFile& elf, std::vector<CodeSymbol>& symbols
   const auto frames = elf.section(".eh_frame_hdr");
   const auto arm_index = elf.section(".ARM.exidx");
   for (std::size_t i = symbols.size(); i-- > 0;) {
-    if (symbols[i].size == 0) {
+    if (symbols[i].size == 0 && !symbols[i].name.empty()) {
       if (const auto next = next_function(elf, frames, arm_index, symbols[i].address)) {
         symbols.push_back({.address = *next});
       }

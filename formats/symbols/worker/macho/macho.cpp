@@ -103,8 +103,8 @@ class Image {
     const std::uint64_t mask = ~std::uint64_t{object_.getHeader().cputype == CPU_TYPE_ARM};
     const auto starts = object_.getFunctionStarts();
     for (const std::uint64_t start : starts) {
-      symbols.push_back(
-          {start & mask, 0, names.keep("fun_" + to_hex(start & mask).substr(2)), Rank::made_up});
+      symbols.push_back({start & mask, 0, names.keep("fun_" + to_hex(start & mask).substr(2)),
+                         Rank::last_resort});
     }
     return !starts.empty();
   }
