@@ -7,6 +7,11 @@
 namespace symbolicate {
 namespace {
 
+constexpr const char* convert_perf_data =
+    "convert it with: perf script -i perf.data --show-mmap-events --show-task-events -F +pid > "
+    "perf.txt";
+constexpr const char* convert_etl = "convert it with: xperf -i X.etl -o X.csv";
+
 /// An event trace log has no signature, but its first record names the logger and the file.
 bool is_etl(std::string_view head) {
   using namespace std::string_view_literals;
@@ -30,11 +35,10 @@ bool is_bare_perf_script(std::string_view head) {
 
 std::string advice_for_file(std::string_view head) {
   if (head.starts_with("PERFILE2") || head.starts_with("2ELIFREP")) {
-    return "it is a perf.data file; convert it with: perf script -i perf.data --show-mmap-events "
-           "--show-task-events -F +pid > perf.txt";
+    return std::string("it is a perf.data file; ") + convert_perf_data;
   }
   if (is_etl(head)) {
-    return "it is a Windows event trace log; convert it with: xperf -i X.etl -o X.csv";
+    return std::string("it is a Windows event trace log; ") + convert_etl;
   }
   if (is_bare_perf_script(head)) {
     return "it is perf script output without times or thread ids; print it with: perf script -F "
@@ -46,8 +50,14 @@ std::string advice_for_file(std::string_view head) {
 std::string advice_for_member(std::string_view path) {
   const auto name = base_name(path);
   if (name == "form.template" || name == "open.creq" || contains(path, "corespace/") ||
-      contains(path, ".trace/") || path.ends_with(".trace")) {
-    return "it is an Instruments trace; convert it with: " + std::string(xctrace_export_command);
+      contains(path, ".trace/")) {
+    return "an Instruments trace cannot be read; convert it with: " + std::string(xctrace_export_command);
+  }
+  if (name == "perf.data") {
+    return std::string("a perf.data file cannot be read; ") + convert_perf_data;
+  }
+  if (ends_with_ignoring_case(name, ".etl")) {
+    return std::string("a Windows event trace log cannot be read; ") + convert_etl;
   }
   return {};
 }
