@@ -1,14 +1,17 @@
 """The text readers, each on a report of some size and on one of ten times that.
 
-The reports are generated: a program of 5,000 functions, stacks 10 to 40 deep, and one new stack
-for every ten samples, so that the call tree grows with the file. The time is that of the whole of
-`symbolicate top` on one thread, start-up and analysis included.
+The reports are generated: 5,000 functions whose use follows Zipf's law, stacks 10 to 40 deep, and
+one new stack for every ten samples, so that the call tree grows with the file. The time is that of
+the whole of `symbolicate top -j 1`, start-up and analysis included. In Apple's reports every line
+is a new node, and ranking them would take as long as reading them, so all threads are read and one
+is ranked.
 """
 
 import json
 import random
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 
 from bench.harness import PROGRAM, WORK, Table, check, measure
@@ -29,15 +32,20 @@ def offset(site: int) -> int:
     return 0x1000 + site * 0x40
 
 
+@lru_cache(maxsize=1)
 def make_samples(count: int) -> Samples:
     dice = random.Random(1)
-    known: Samples = [(thread, tuple(dice.choices(range(20000), k=20))) for thread in range(8)]
+
+    def sites(depth: int) -> Stack:
+        return tuple(int(20000 ** dice.random()) for _ in range(depth))
+
+    known: Samples = [(thread, sites(20)) for thread in range(8)]
     samples = []
     for _ in range(count):
         thread, stack = dice.choice(known)
         if dice.random() < 0.1:
             callers = stack[: dice.randint(9, min(len(stack), 34))]
-            stack = callers + tuple(dice.choices(range(20000), k=dice.randint(1, 6)))
+            stack = callers + sites(dice.randint(1, 6))
             known.append((thread, stack))
         samples.append((thread, stack))
     return samples
@@ -184,9 +192,14 @@ def run(table: Table) -> None:
         for count in (least, least * 10):
             path = report_file(kind, count)
             command = [str(PROGRAM), "top", str(path), "--json", "--no-system", "-q", "-j", "1"]
+            wanted = count
+            if kind in ("sample", "spindump", "crash report"):
+                command += ["--thread", "^Thread 1$"]
+                own = (1 for thread, _ in make_samples(count) if thread == 1)
+                wanted = 1 if kind == "crash report" else sum(own)
             measured = measure(command, stdout=answer, repeats=3)
             found = sum(row["self"] for row in json.loads(answer.read_text())["functions"])
-            check(found == (count // 20 if kind == "crash report" else count), f"samples of {kind}")
+            check(found == wanted, f"the samples of {path}")
             megabytes = path.stat().st_size / 1e6
             note = f"{megabytes / measured.seconds:.0f} MB/s"
             table.add(f"Read {kind}, {megabytes:.0f} MB", "symbolicate", measured, note)

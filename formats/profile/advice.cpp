@@ -24,11 +24,12 @@ bool is_etl(std::string_view head) {
 
 /// Frames below a line that is no header: `perf script -F` left out the time or the thread.
 bool is_bare_perf_script(std::string_view head) {
-  take_until(head, '\n');
+  const std::string_view first = take_until(head, '\n');
   std::string_view line = take_until(head, '\n');
   constexpr std::size_t address_width = 16;
   return consume_prefix(line, "\t") && line.size() >= address_width &&
-         parse_hex(trim(line.substr(0, address_width))) && perf::parse_frame(line);
+         parse_hex(trim(line.substr(0, address_width))) && perf::parse_frame(line) &&
+         !perf::parse_header(first);
 }
 
 }  // namespace
@@ -39,6 +40,10 @@ std::string advice_for_file(std::string_view head) {
   }
   if (is_etl(head)) {
     return std::string("it is a Windows event trace log; ") + convert_etl;
+  }
+  if (contains(trim(head), "\r") &&
+      head.find_first_of(std::string_view("\n\0", 2)) == std::string_view::npos) {
+    return R"(its lines end in a carriage return alone; convert it with: tr '\r' '\n')";
   }
   if (is_bare_perf_script(head)) {
     return "it is perf script output without times or thread ids; print it with: perf script -F "
@@ -51,7 +56,8 @@ std::string advice_for_member(std::string_view path) {
   const auto name = base_name(path);
   if (name == "form.template" || name == "open.creq" || contains(path, "corespace/") ||
       contains(path, ".trace/")) {
-    return "an Instruments trace cannot be read; convert it with: " + std::string(xctrace_export_command);
+    return "an Instruments trace cannot be read; convert it with: " +
+           std::string(xctrace_export_command);
   }
   if (name == "perf.data") {
     return std::string("a perf.data file cannot be read; ") + convert_perf_data;

@@ -39,11 +39,11 @@ constexpr std::array input_formats{
     InputFormat{is_ips, read_ips},
     InputFormat{is_json_object, read_json_profile},
     InputFormat{is_xctrace, read_xctrace},
+    InputFormat{needs_converting, refuse_with_advice},
     InputFormat{xperf::is_dump, read_xperf},
     InputFormat{is_apple_report, read_apple_report},
     InputFormat{gecko::is_text_format, gecko::read_text},
     InputFormat{is_perf_script, read_perf_script},
-    InputFormat{needs_converting, refuse_with_advice},
     InputFormat{may_be_folded, read_folded},
 };
 

@@ -52,6 +52,16 @@ Index Recording::site(const Site& site) {
                     hash_of(site.what, site.where, site.name, site.inline_depth, site.is_caller));
 }
 
+Index Recording::new_site(const Site& site) {
+  sites_.push_back(site);
+  return static_cast<Index>(sites_.size() - 1);
+}
+
+Index Recording::new_stack(Index prefix, Index site) {
+  shared_.thread.stacks.push_back({prefix, site});
+  return static_cast<Index>(shared_.thread.stacks.size() - 1);
+}
+
 void Recording::sample(Index thread, Index stack, double time, double weight) {
   Samples& samples = profile.threads[thread].samples;
   if (weight != 1 || !samples.weight.empty()) {

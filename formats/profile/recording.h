@@ -36,7 +36,11 @@ class Recording {
   Index add_process(std::string_view name, std::string_view pid);
   Index add_thread(Index process, std::string_view name, std::string_view tid);
   Index site(const Site& site);
+  /// `site`, for a reader that knows that it is new.
+  Index new_site(const Site& site);
   Index stack(Index prefix, Index site) { return shared_.stack(prefix, site); }
+  /// `stack`, for a report that is a tree already: looking for its equal would be most of the work.
+  Index new_stack(Index prefix, Index site);
   [[nodiscard]] StackRow stack_row(Index stack) const { return shared_.thread.stacks[stack]; }
   void sample(Index thread, Index stack, double time, double weight = 1);
 

@@ -1,5 +1,7 @@
 #include "formats/profile/thread_extractor.h"
 
+#include <algorithm>
+
 #include "symbolicate/error.h"
 
 namespace symbolicate {
@@ -51,6 +53,7 @@ void ThreadExtractor::extract(Thread& thread) {
     throw Error("too many threads share its stacks: apart, they are over 32 times as large");
   }
   rows_left_ -= thread.stacks.size();
+  copy_frames(thread);
   for (Copies* copies : {&stacks_, &frames_, &symbols_, &strings_}) {
     copies->clear();
   }
@@ -62,14 +65,20 @@ Index ThreadExtractor::copy_stack(Index stack, Thread& thread) {
   }
   Index copy = stack == no_index ? no_index : stacks_.of[stack];
   for (; !path_.empty(); path_.pop_back()) {
-    const StackRow row{copy, copy_frame(shared_.stacks[path_.back()].frame, thread)};
+    const StackRow row{copy, shared_.stacks[path_.back()].frame};
     copy = stacks_.get(path_.back(), [&] { return append(thread.stacks, row); });
   }
   return copy;
 }
 
-Index ThreadExtractor::copy_frame(Index frame, Thread& thread) {
-  return frames_.get(frame, [&] {
+/// In the order of the shared table, which reads it and its strings from front to back.
+void ThreadExtractor::copy_frames(Thread& thread) {
+  for (const StackRow& row : thread.stacks) {
+    frames_.get(row.frame, [] { return Index{0}; });
+  }
+  std::ranges::sort(frames_.made);
+  thread.frames.reserve(frames_.made.size());
+  for (const Index frame : frames_.made) {
     FrameRow row = shared_.frames[frame];
     for (Index* string : {&row.name, &row.file, &row.module_name, &row.implementation}) {
       *string = copy_string(*string, thread);
@@ -79,8 +88,11 @@ Index ThreadExtractor::copy_frame(Index frame, Thread& thread) {
       symbol.name = copy_string(symbol.name, thread);
       return append(thread.symbols, symbol);
     });
-    return append(thread.frames, row);
-  });
+    frames_.of[frame] = append(thread.frames, row);
+  }
+  for (StackRow& row : thread.stacks) {
+    row.frame = frames_.of[row.frame];
+  }
 }
 
 Index ThreadExtractor::copy_string(Index string, Thread& thread) {

@@ -30,7 +30,7 @@ class ThreadExtractor {
   };
 
   Index copy_stack(Index stack, Thread& thread);
-  Index copy_frame(Index frame, Thread& thread);
+  void copy_frames(Thread& thread);
   Index copy_string(Index string, Thread& thread);
 
   const Thread& shared_;

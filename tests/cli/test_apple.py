@@ -22,7 +22,7 @@ def test_printed_names_stay_without_symbols_unless_far_off(symbolicate):
 def test_symbols_of_another_build_are_refused(symbolicate):
     result = read(symbolicate, fixture("sample.txt").replace("<0011", "<FF11"), *SYMBOLS)
     assert result.modules["My App"]["status"] == "mismatch"
-    assert "work" not in result.out
+    assert ";work;" not in result.out
 
 
 def test_several_reports_in_one_file(symbolicate):

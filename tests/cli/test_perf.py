@@ -27,7 +27,7 @@ def library(symbolicate):
     Path("t.c").write_text(SOURCE)
     tool("clang-19", "-g", "-shared", "-fPIC", "-nostdlib", "-fuse-ld=lld", "t.c", "-o", "libt.so")
     symbolicate("dump-syms", "libt.so", "-o", "libt.so.sym")
-    line = next(line for line in tool("objdump", "-dF", "libt.so").split("\n") if "<second>" in line)
+    line = next(x for x in tool("objdump", "-dF", "libt.so").split("\n") if "<second>" in x)
     address, offset = int(line.split()[0], 16), int(line.split()[-1].rstrip("):"), 16)
     assert address != offset
     return address, offset
@@ -94,6 +94,11 @@ def test_kernel_inlined_and_mangled_frames(symbolicate):
     text = sample(*frames, "1080 leaf+0x0 (/bin/server)", "1080 work+0x40 (/bin/server)")
     assert read(symbolicate, text).stacks == {"work;leaf;in();fault": 1}
     assert read(symbolicate, text, *SYMBOLS).stacks == {"work;leaf;fault": 1}
+
+
+def test_end_of_a_stack_that_dwarf_could_not_unwind(symbolicate):
+    result = read(symbolicate, sample("1 f ([vdso])", "ffffffffffffffff ([unknown])"))
+    assert (result.stacks, result.warnings) == ({"???;f": 1}, {})
 
 
 def test_events_are_never_added_together(symbolicate):

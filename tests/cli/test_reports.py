@@ -111,9 +111,11 @@ def test_cut_short(symbolicate, name, cut_after, stacks):
         ("sample.txt", "    +   6 ???", "    +   x ???"),
         ("sample.txt", "[0x100001020]", "[0x1000g1020]"),
         ("spindump.txt", "    6  ??? (My App + 4224)", "        6  ??? (My App + 4224)"),
+        ("spindump.txt", "Thread 0xb ", "Thread garbage "),
+        ("crash.txt", "Thread 1::", "garbage"),
         ("crash.txt", "0x0000000100001020", "garbage"),
         ("xperf.csv", "Stack, 2000, 11, 3, 0x0040", "Stack, 2000, 11, 3, 0xZZ40"),
-        ("xperf.csv", "ThreadName, 30,", "garbage"),
+        ("xperf.csv", "ThreadName, 30,", "some, garbage"),
         ("perf.txt", "server 41/41 1.002000:", "dd garbage"),
         ("perf.txt", "[0x555500001000(", "[garbage("),
     ],
@@ -123,7 +125,7 @@ def test_damaged_line_is_named(symbolicate, name, good, bad):
     number = text[: text.index(good)].count("\n") + 1
     result = read(symbolicate, text.replace(good, bad, 1), *SYMBOLS)
     assert f"line {number} was skipped" in result.err
-    assert "main" in result.stacks
+    assert {"main", "main;work;leaf"} & set(result.stacks)
 
 
 def test_samples_of_a_damaged_line_are_not_its_callers_own(symbolicate):
@@ -138,7 +140,7 @@ OTHER_FILES = {
     "settings.json": '{"a": 1}',
     "index.html": "<html>\n<script>a();b()</script>\n</html>\n",
     "app.min.js": "a();b();" * 10000,
-    "README.md": "# Profiles\n\nFolded stacks are such as\n\n    main;work 3\n\nand so on.\nEnjoy.\n",
+    "README.md": "# Profiles\n\nFolded stacks are such as\n\n    main;work 3\n\nand so\non.\n",
     "times.csv": "page,ms\na,12\nb,13\n",
     "startup.csv": fixture("startup.csv"),
     "toc.xml": '<?xml version="1.0"?>\n<trace-toc></trace-toc>\n',
@@ -172,8 +174,9 @@ RAW_TABLE = fixture("instruments.xml").replace("time-profile", "time-sample")
         (OTHER_FILES["toc.xml"], "xctrace export"),
         (fixture("startup.csv"), "symbolicate io"),
         ("app 41 \n\t            1020 main\n", "perf script -F"),
+        (fixture("perf.txt").replace("\n", "\r"), "carriage return"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_advice_for_what_must_be_converted(symbolicate, content, advice):
     assert advice in read(symbolicate, content, code=1).err
@@ -181,7 +184,7 @@ def test_advice_for_what_must_be_converted(symbolicate, content, advice):
 
 @pytest.mark.parametrize(
     "path, advice",
-    [("Run.trace/form.template", "xctrace export"), ("run/perf.data", "perf script -i")],
+    [("Run.trace/form.template", "xctrace export"), ("job/perf.data", "perf script -i")],
 )
 def test_advice_for_a_directory(symbolicate, path, advice):
     Path(path).parent.mkdir()

@@ -13,7 +13,7 @@ STARTUP = fixture("startup.csv")
 
 
 def sampled(time, address, function="?!?"):
-    return f"SampledProfile, {time}, app.exe (41), 11, {address:#x}, 0, a!T<a,b>, {function}, 1, U\n"
+    return f"SampledProfile, {time}, app (41), 11, {address:#x}, 0, a!T<a,b>, {function}, 1, U\n"
 
 
 def stack(time, *addresses):
@@ -63,6 +63,11 @@ def test_code_pages(symbolicate):
     assert read(symbolicate, text.encode("cp1251"), "--encoding", "cp1251").stacks == wanted
     assert read(symbolicate, text.encode("utf-8-sig")).stacks == wanted
     assert "nonesuch" in symbolicate(as_file(text), "--encoding", "nonesuch", code=2).err
+
+
+def test_empty_columns_that_a_spreadsheet_adds(symbolicate):
+    result = read(symbolicate, DUMP.replace("\n", ",,,\n"), *SYMBOLS)
+    assert (result.stacks, result.warnings) == ({"main;work;leaf": 6, "main": 2}, {})
 
 
 def test_lost_events(symbolicate):

@@ -20,12 +20,14 @@ void CallTree::open(Index thread, std::optional<std::uint64_t> total, bool all_c
 }
 
 /// Inlined calls are printed at the address of their function. Recursion repeats an address too,
-/// but with a name that has been there before.
+/// but with a name that has been there before; and so does a call that never returns, when it is
+/// to the very next function, whose offset is then 0.
 bool CallTree::is_inlined_into_top(Index text) const {
   const Node& top = path_.back();
   const FrameText& frame = frames_[text];
-  if (top.text == no_index || frame.address == no_address || frame.symbol.empty() ||
-      frames_[top.text].address != frame.address || top.inline_depth == max_inline_depth) {
+  if (top.text == no_index || frames_.address_of(top.text) != frames_.address_of(text) ||
+      frame.address == no_address || frame.symbol.empty() || frames_[top.text].symbol.empty() ||
+      (frame.offset == 0 && !frame.is_marked_inlined) || top.inline_depth == max_inline_depth) {
     return false;
   }
   return std::none_of(path_.end() - top.inline_depth - 1, path_.end(),
@@ -41,8 +43,8 @@ Index CallTree::top_stack(bool is_caller) {
   if (stack == no_index) {
     stack = top.prefix;
     for (auto node = path_.end() - top.inline_depth - 1; node != path_.end(); ++node) {
-      const Site site{node->text, process_, no_index, node->inline_depth, is_caller};
-      stack = recording_.stack(stack, recording_.site(site));
+      stack = recording_.new_stack(
+          stack, frames_.site(node->text, process_, node->inline_depth, is_caller));
       if (uses_ != nullptr) {
         (*uses_)[node->use].is_caller |= is_caller;
       }

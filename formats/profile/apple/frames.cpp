@@ -6,8 +6,22 @@ Index Frames::add(std::string_view text) {
   const Index index = texts_.intern(text);
   if (index == frames_.size()) {
     frames_.push_back(parse_frame(texts_[index], kind_));
+    uses_.push_back({frames_.back().address});
   }
   return index;
+}
+
+Index Frames::site(Index text, Index process, std::uint16_t inline_depth, bool is_caller) {
+  const Site site{text, process, no_index, inline_depth, is_caller};
+  if (inline_depth > 0) {
+    return recording_.site(site);
+  }
+  Use& use = uses_[text];
+  if (use.process != process) {
+    use = {use.address, process, {no_index, no_index}};
+  }
+  Index& known = use.sites[is_caller ? 1 : 0];
+  return known = known == no_index ? recording_.new_site(site) : known;
 }
 
 void Frames::add_image(Index process, Image image) {

@@ -116,7 +116,6 @@ FrameText parse_crash_frame(std::string_view text) {
   frame.address = parse_address(take_word(text));
   skip_blanks(text);
   frame.span = text;
-  consume_suffix(text, " [inlined]");
   std::string_view before = text;
   const auto source = take_last_parentheses(before);
   if (source && contains(*source, ":") && !contains(*source, "::")) {
@@ -208,9 +207,11 @@ std::optional<CountedLine> parse_counted(std::string_view line, ReportKind kind)
 }
 
 FrameText parse_frame(std::string_view text, ReportKind kind) {
+  const bool is_marked_inlined = consume_suffix(text, " [inlined]");
   FrameText frame = kind == ReportKind::sample     ? parse_sample_frame(text)
                     : kind == ReportKind::spindump ? parse_spindump_frame(text)
                                                    : parse_crash_frame(text);
+  frame.is_marked_inlined = is_marked_inlined;
   if (frame.symbol == "???") {
     frame.symbol = {};
   }

@@ -33,6 +33,7 @@ struct FrameText {
   std::uint64_t address = no_address;  ///< The first, if there are several.
   std::uint64_t base = no_address;     ///< Of the module.
   SourceLine source{};
+  bool is_marked_inlined = false;
   /// For rewriting: what to replace, and the addresses in it.
   std::string_view span{};
   std::string_view addresses{};

@@ -42,9 +42,7 @@ class ReportReader {
       unended_ = lines.ending().empty();
       add_line(*line);
     }
-    if (kind_ != ReportKind::crash && (cut_ || tree_.is_incomplete())) {
-      tree_.doubt();
-    }
+    doubt_if_incomplete();
     close_thread();
     if (recording_.profile.threads.empty()) {
       throw Error(fmt::format("the report ends at line {}, before its first thread", number_));
@@ -76,16 +74,23 @@ class ReportReader {
  private:
   Meta& meta() { return recording_.profile.meta; }
 
+  void add_counted_line(const CountedLine& line) {
+    const auto thread = kind_ == ReportKind::sample ? parse_thread(line.text, kind_) : std::nullopt;
+    if (thread) {
+      open_thread(*thread, line.number);
+    } else if (is_threadless(line) || (stray_line_ == 0 && tree_.is_open())) {
+      kind_ == ReportKind::crash ? add_numbered_frame(line) : add_tree_line(line);
+    } else if (stray_line_ != 0 && parse_frame(line.text, kind_).address != no_address) {
+      recording_.damaged(stray_line_, "it is not a thread, so the frames below it have none");
+      doubt_if_incomplete();
+      close_thread();
+    }
+  }
+
   void add_line(std::string_view line) {
     if (const auto counted = parse_counted(line, kind_)) {
       after_blank_ = false;
-      const auto thread =
-          kind_ == ReportKind::sample ? parse_thread(counted->text, kind_) : std::nullopt;
-      if (thread) {
-        open_thread(*thread, counted->number);
-      } else if (tree_.is_open() || is_threadless(*counted)) {
-        kind_ == ReportKind::crash ? add_numbered_frame(*counted) : add_tree_line(*counted);
-      }
+      add_counted_line(*counted);
       return;
     }
     const auto text = trim(line);
@@ -104,9 +109,11 @@ class ReportReader {
       damaged("it is not an image");
     } else if (in_images_) {
       in_images_ = !after_blank;
-    } else if (tree_.is_open() && after_blank && !unended_) {
-      close_thread();
-    } else if (tree_.is_open() && !(text.starts_with('<') || text.starts_with("(0x"))) {
+    } else if (text.starts_with('<') || text.starts_with("(0x")) {
+      return;  // The state of a thread, or a backtrace that is only a list of addresses.
+    } else if (!tree_.is_open() || stray_line_ != 0 || (after_blank && !unended_)) {
+      stray_line_ = number_;
+    } else {
       damaged("it is neither a thread nor a frame");
     }
   }
@@ -135,8 +142,9 @@ class ReportReader {
       close_thread();
       current_process();
       in_images_ = seen_images_ = true;
-    } else if (text.starts_with("Total number in stack") || text.starts_with("Sort by top of") ||
-               text.starts_with("Heaviest stack") || contains(text, " Thread State")) {
+    } else if (text == "Call graph:" || text.starts_with("Total number in stack") ||
+               text.starts_with("Sort by top of") || text.starts_with("Heaviest stack") ||
+               contains(text, " Thread State")) {
       close_thread();
     } else {
       return false;
@@ -193,7 +201,14 @@ class ReportReader {
     }
   }
 
+  void doubt_if_incomplete() {
+    if (kind_ != ReportKind::crash && (cut_ || tree_.is_incomplete())) {
+      tree_.doubt();
+    }
+  }
+
   void close_thread() {
+    stray_line_ = 0;
     for (; !backtrace_.empty(); backtrace_.pop_back()) {
       tree_.add(tree_.depth(), {.number = 1}, backtrace_.back().first, backtrace_.back().second);
     }
@@ -202,7 +217,7 @@ class ReportReader {
 
   void add_numbered_frame(const CountedLine& line) {
     const Index text = frames_.add(line.text);
-    if (frames_[text].address == no_address || (unended_ && !contains(line.text, " + "))) {
+    if (frames_.address_of(text) == no_address || (unended_ && !contains(line.text, " + "))) {
       damaged("it is not a whole frame");
     } else {
       backtrace_.emplace_back(text, number_);
@@ -220,7 +235,7 @@ class ReportReader {
     const Index text = frames_.add(line.text);
     if (line.column < root_column_ || indent % 2 != 0 || indent / 2 > tree_.depth()) {
       damaged("its indent does not fit the lines above", line.column);
-    } else if (frames_[text].address == no_address &&
+    } else if (frames_.address_of(text) == no_address &&
                (line.text.empty() || contains(line.text, "[0x") ||
                 (unended_ && !line.text.ends_with('>')))) {
       damaged("it is not a whole frame", line.column);
@@ -259,6 +274,8 @@ class ReportReader {
   std::size_t root_column_ = no_column;
   std::size_t skip_past_ = no_column;
   std::uint64_t number_ = 0;
+  /// Of the last text between threads, which is no damage unless frames follow it; else 0.
+  std::uint64_t stray_line_ = 0;
   bool unended_ = false;  ///< The file ends inside the line at hand.
   bool after_blank_ = false;
   bool threadless_ = false;

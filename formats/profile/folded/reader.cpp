@@ -124,7 +124,7 @@ class FoldedReader {
       const Index known = names_.size();
       const Index name = names_.intern(line.substr(at, end - at));
       if (name == known) {
-        recording_.site({.what = name});  // Numbered as the names are.
+        recording_.new_site({.what = name});  // Numbered as the names are.
       }
       stack = recording_.stack(stack, name);
       levels_.push_back({end, stack});

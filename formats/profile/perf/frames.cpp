@@ -24,9 +24,10 @@ Index Frames::add(std::string_view text, bool in_chain) {
   const Index index = texts_.intern(text);
   if (index == entries_.size()) {
     const auto line = parse_frame(texts_[index]);
-    entries_.push_back({line.value_or(FrameLine{.address = no_address}), {}, in_chain});
+    entries_.push_back(
+        {.is_frame = line.has_value(), .in_chain = in_chain, .line = line.value_or(FrameLine{})});
   }
-  return entries_[index].line.address == no_address ? no_index : index;
+  return entries_[index].is_frame ? index : no_index;
 }
 
 void Frames::add_source(Index frame, std::string_view text) {

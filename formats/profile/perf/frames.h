@@ -33,12 +33,13 @@ class Frames {
 
  private:
   struct Entry {
-    FrameLine line{};
-    SourceLine source{};
-    bool in_chain = false;
     /// The sites of its use as a leaf and as a caller, while `context` holds.
     std::array<Index, 2> sites{no_index, no_index};
     std::uint64_t context = 0;
+    bool is_frame = false;
+    bool in_chain = false;
+    FrameLine line{};
+    SourceLine source{};
   };
 
   Index site_of(Index frame, Index process, std::uint16_t inline_depth, bool is_caller);
@@ -49,7 +50,7 @@ class Frames {
   const Tasks& tasks_;
   StringTable texts_;
   TextArena sources_;
-  std::vector<Entry> entries_;  ///< By text. Those that are no frames have no address.
+  std::vector<Entry> entries_;  ///< By text.
   std::map<std::string, std::string, std::less<>> build_ids_;
   /// By path, mapping and, for absolute addresses without a mapping, process.
   std::map<std::tuple<std::string_view, Index, Index>, Index> libraries_;

@@ -26,10 +26,10 @@ struct Header {
 /// "ADDRESS {SYMBOL{+0xOFFSET}} {(DSO)}"
 struct FrameLine {
   std::uint64_t address = 0;
+  bool is_inlined = false;
   std::string_view symbol{};  ///< Empty if unknown.
   std::optional<std::uint64_t> offset{};
   std::string_view dso{};  ///< Empty if it was not printed.
-  bool is_inlined = false;
 };
 [[nodiscard]] std::optional<FrameLine> parse_frame(std::string_view text);
 

@@ -51,6 +51,12 @@ std::vector<FrameRow> read_funcs(json::Value owner, std::span<const Index> libra
       func.function_column = or_zero(columns[row]);
     }
     func.relevant_for_js = relevant_for_js[row];
+    // Before there was a column for it, this prefix marked the labels that belong among scripts.
+    if (std::string_view name = strings.to[func.name];
+        around.version < 17 && consume_prefix(name, "AutoEntryScript ")) {
+      func.name = strings.to.intern(name);
+      func.relevant_for_js = true;
+    }
     const Index from = resource[row];
     if (from != no_index && types[from] == static_cast<Index>(ResourceType::library)) {
       func.library = mapped(libraries, resource_libraries[from]);

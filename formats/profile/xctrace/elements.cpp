@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstring>
 #include <pugixml.hpp>
 
 #include "formats/profile/apple/lines.h"
@@ -13,6 +14,20 @@ namespace {
 constexpr int max_depth = 16;
 constexpr std::uint64_t max_frames = 1'000'000;
 constexpr std::uint64_t max_id_gap = 16;
+
+// Most of an export is references, so their two parts are read without a call to the library.
+bool is_ref(const char* name) {
+  return name[0] == 'r' && name[1] == 'e' && name[2] == 'f' && name[3] == 0;
+}
+
+std::optional<std::uint64_t> parse_id(const char* text) {
+  std::uint64_t id = 0;
+  const char* end = text;
+  for (; is_digit(*end) && end - text < 18; ++end) {
+    id = id * 10 + static_cast<std::uint64_t>(*end - '0');
+  }
+  return end != text && *end == 0 ? std::optional(id) : std::nullopt;
+}
 
 Value find(std::span<const Value> children, Kind kind) {
   const auto found = std::ranges::find(children, kind, &Value::kind);
@@ -30,12 +45,13 @@ Value& Elements::slot(std::uint64_t id) {
 
 Value Elements::value_of(pugi::xml_node node, int depth) {
   pugi::xml_attribute attribute = node.first_attribute();
-  const auto is_named = [&](std::string_view name) { return attribute.name() == name; };
-  while (attribute && !is_named("ref") && !is_named("id")) {
+  const char* name = attribute.name();
+  while (name[0] != 0 && !is_ref(name) && std::strcmp(name, "id") != 0) {
     attribute = attribute.next_attribute();
+    name = attribute.name();
   }
-  const auto id = parse_decimal(attribute.value());
-  if (is_named("ref")) {
+  const auto id = parse_id(attribute.value());
+  if (name[0] == 'r') {
     const Value value = id ? slot(*id) : Value{};
     if (value.kind == Kind::none) {
       throw Damage{node.offset_debug(),
@@ -128,7 +144,7 @@ Value Elements::define_binary(pugi::xml_node node) {
 /// Sites are numbered as `frames_` is.
 Value Elements::add_frame(const FrameRow& frame) {
   frames_.push_back(frame);
-  return {1, recording_.site({.what = frames_.size() - 1}), Kind::frame};
+  return {1, recording_.new_site({.what = frames_.size() - 1}), Kind::frame};
 }
 
 Value Elements::define_frame(pugi::xml_node node, std::span<const Value> children) {

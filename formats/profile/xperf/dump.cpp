@@ -210,7 +210,8 @@ bool Dump::split(const Layout& layout, std::string_view text, Row& row) {
       return field + 1 == layout.fields.end() && field->shape == Shape::plain;
     }
     if (field->shape == Shape::function) {
-      // The columns after the functions are taken from the right.
+      // The columns after the functions are taken from the right, less a spreadsheet's empty ones.
+      take_last_while(text, [](char c) { return c == ',' || is_blank(c); });
       for (auto last = layout.fields.end() - 1; last->shape != Shape::function; --last) {
         const auto comma = text.rfind(',');
         if (comma == npos) {

@@ -5,6 +5,7 @@
 
 #include "formats/profile/scan.h"
 #include "formats/profile/xperf/images.h"
+#include "formats/profile/xperf/tasks.h"
 #include "symbolicate/error.h"
 
 namespace symbolicate {
@@ -26,6 +27,11 @@ class SampleReader {
   bool read(Stream& stream) {
     dump_.read(stream, [&](const Row& row) { add(row); });
     close_run();
+    for (const Warning& warning : dump_.warnings) {
+      if (samples_.empty() && warning.code != "lost-events") {
+        throw Error("no sample could be read: " + warning.message);
+      }
+    }
     return !samples_.empty();
   }
 
@@ -75,76 +81,17 @@ class SampleReader {
         return add_stack_row(row);
       case Event::sample:
         return add_sample(row);
-      case Event::process_end:
-        processes_[row.process().pid].has_ended = true;
-        return;
-      case Event::process_start:
-        if (const auto old = processes_.find(row.process().pid);
-            old != processes_.end() && (old->second.has_ended || old->second.has_started)) {
-          processes_.erase(old);
-        }
-        process_of(row);
-        processes_[row.process().pid].has_started = true;
-        return;
-      case Event::thread_start:
-        return start_thread(row);
-      case Event::thread_name:
-        return name_thread(row);
       case Event::image_load:
       case Event::image_found:
       case Event::image_unload:
       case Event::pdb:
-        return images_.add(row, process_of(row));
+        return images_.add(row, tasks_.process_of(row));
       case Event::interval:
         return set_interval(row);
       case Event::other:
         return row.name.starts_with("0x") ? images_.add_symcache_line(row.line) : void();
       default:
-        return;
-    }
-  }
-
-  Index process_of(const Row& row) {
-    const auto [name, pid] = row.process();
-    Index& process = processes_[pid].index;
-    if (process == no_index) {
-      process = recording_.add_process(dump_.decoded(name), std::to_string(pid));
-    }
-    return process;
-  }
-
-  Index thread_of(const Row& row) {
-    const std::uint64_t tid = row.number(Column::thread);
-    const Index process = process_of(row);
-    Index& thread = threads_.try_emplace(tid, no_index).first->second;
-    if (thread == no_index || recording_.profile.threads[thread].process != process) {
-      thread = recording_.add_thread(process, "Thread " + std::to_string(tid), std::to_string(tid));
-    }
-    return thread;
-  }
-
-  /// A thread that starts in its program's own executable, and is the first to, is the main one.
-  void start_thread(const Row& row) {
-    const auto old = threads_.find(row.number(Column::thread));
-    if (old != threads_.end() && row.name == "T-Start") {
-      threads_.erase(old);
-    }
-    Thread& thread = recording_.profile.threads[thread_of(row)];
-    std::string_view entry = row.text(Column::function);
-    const auto [name, pid] = row.process();
-    if (equals_ignoring_case(take_until(entry, '!'), name) &&
-        !std::exchange(processes_[pid].has_main, true)) {
-      thread.is_main = true;
-    }
-  }
-
-  void name_thread(const Row& row) {
-    std::string_view name = row.text(Column::thread_name);
-    if (consume_prefix(name, "\"")) {
-      consume_suffix(name, "\"");
-    }
-    if (!name.empty()) {
-      recording_.profile.threads[thread_of(row)].name = dump_.decoded(name);
+        return tasks_.add(row);
     }
   }
 
@@ -178,7 +125,7 @@ class SampleReader {
     const double count =
         row.text(Column::count).empty() ? 1 : static_cast<double>(row.number(Column::count));
     const Sample sample{row.number(Column::time), row.number(Column::thread),
-                        frame_at(row, Column::counter), count, thread_of(row)};
+                        frame_at(row, Column::counter), count, tasks_.thread_of(row)};
     const auto index = static_cast<Index>(samples_.size());
     samples_.push_back(sample);
     auto& own = by_thread_[sample.tid];
@@ -298,18 +245,10 @@ class SampleReader {
         .kind = FrameKind::native};
   }
 
-  struct ProcessState {
-    Index index = no_index;
-    bool has_started = false;
-    bool has_ended = false;
-    bool has_main = false;
-  };
-
   Recording recording_;
   Dump dump_;
+  Tasks tasks_{recording_, dump_};
   Images images_{recording_, dump_};
-  std::unordered_map<std::int64_t, ProcessState> processes_;
-  std::unordered_map<std::uint64_t, Index> threads_;
   double interval_ = 0;
   StringTable names_;
   std::vector<Sample> samples_;
