@@ -96,6 +96,10 @@ void Recording::warn(std::string code, std::string message) {
   profile.warnings.push_back({std::move(code), std::move(message)});
 }
 
+void Recording::note(std::string code, std::string message) {
+  profile.warnings.push_back({std::move(code), std::move(message), true});
+}
+
 void Recording::drop_empty_threads() {
   std::erase_if(profile.threads, [](const Thread& thread) {
     return thread.samples.size() == 0 && thread.markers.empty();

@@ -53,6 +53,8 @@ class Recording {
   /// Notes a line that had to be skipped.
   void damaged(std::uint64_t line, std::string_view problem) { damaged_.add(line, problem); }
   void warn(std::string code, std::string message);
+  /// A warning that is no reason to distrust the profile.
+  void note(std::string code, std::string message);
 
   /// The profile, less threads and processes with nothing in them. Without `Meta::has_times` the
   /// samples are laid end to end; an `interval` of 0 becomes the median time between them.

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from support.modules import tool
+from support.native import tool
 from support.reports import SYMBOLS, fixture, frames_of, processed, read
 
 SOURCE = "int first(int x) { return x + 1; }\nint second(int x) { return x * 3; }\n"

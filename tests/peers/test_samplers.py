@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from support.modules import tool
+from support.native import tool
 from support.reports import REPORTS, SYMBOLS, read
 
 PROGRAM = """

@@ -68,7 +68,7 @@ class FoldedReader {
     recording_.profile.meta.has_times = false;
     recording_.add_thread(recording_.add_process("", "0"), "unknown", "0");
     if (differential) {
-      recording_.warn("differential", "each line has two counts; the second was read");
+      recording_.note("differential", "each line has two counts; the second was read");
     }
   }
 

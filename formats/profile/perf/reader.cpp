@@ -162,7 +162,7 @@ class ScriptReader {
     }
     const auto chosen = static_cast<Index>(std::ranges::max_element(ranks) - ranks.begin());
     if (ranks.size() > 1) {
-      recording_.warn("several-events",
+      recording_.note("several-events",
                       fmt::format("its {} samples are those of {}; {} of other events are markers",
                                   ranks[chosen].second, events_[chosen],
                                   samples_.size() - ranks[chosen].second));

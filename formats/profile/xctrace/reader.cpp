@@ -36,7 +36,7 @@ class Tables {
         columns_.push_back(static_cast<std::size_t>(known - mnemonics.begin()));
       }
     } else {
-      recording_.warn("several-events",
+      recording_.note("several-events",
                       fmt::format("its table {} was read, and not {}", table_, name));
     }
   }
@@ -75,7 +75,7 @@ class Tables {
       }
     }
     if (elements_.has_bare_addresses()) {
-      recording_.warn("no-modules", "it names no binaries; export it with Xcode 14.3 or later");
+      recording_.note("no-modules", "it names no binaries; export it with Xcode 14.3 or later");
     }
     recording_.profile.meta.product = "Instruments";
     return std::move(recording_).finish([&](const Site& site) { return elements_.frame_of(site); });
