@@ -85,15 +85,20 @@ def test_our_client_against_debuginfod(symbolicate):
     assert tool("llvm-symbolizer-19", *options, hex(address)).split()[::2] == ["inner", "outer"]
 
 
-def load_in_profiler(url, symbol_server):
-    """Its daemon has half a second to start, and on a busy machine it asks to be tried again."""
-    for _ in range(10):
-        command = ["profiler-cli", "load", url, "--symbol-server", symbol_server]
-        result = subprocess.run(command, capture_output=True, text=True)
-        if "did not become ready" not in result.stderr:
-            break
-        subprocess.run(["profiler-cli", "stop", "--all"], capture_output=True)
-    assert result.returncode == 0, result.stderr
+def functions_in_profiler(url, symbol_server):
+    def profiler(*arguments):
+        command = ["profiler-cli", *arguments, "--session", "t"]
+        return subprocess.run(command, capture_output=True, text=True)
+
+    query = "thread functions --thread t-0 --limit 0 --include-idle --json".split()
+    try:
+        loaded = profiler("load", url, "--symbol-server", symbol_server)
+        # `load` gives its daemon half a second to start, and on a busy machine that takes longer.
+        assert loaded.returncode == 0 or "still starting" in loaded.stderr, loaded.stderr
+        wait_until(lambda: profiler(*query).returncode == 0)
+        return json.loads(profiler(*query).stdout)["functions"]
+    finally:
+        profiler("stop")
 
 
 def test_the_profilers_client_against_our_server(symbolicate):
@@ -101,12 +106,7 @@ def test_the_profilers_client_against_our_server(symbolicate):
     write_files("store", store_of("libt.so"))
     local = resolve(symbolicate, "-s", "store", modules=["libt.so", "[vdso]"], addresses=ADDRESSES)
     with serving("p.json", "-s", "store") as served:
-        try:
-            load_in_profiler(served.url + "/profile.json", served.url)
-            query = "thread functions --thread t-0 --limit 0 --include-idle --json"
-            functions = json.loads(tool("profiler-cli", *query.split()))["functions"]
-        finally:
-            subprocess.run(["profiler-cli", "stop", "--all"], capture_output=True)
+        functions = functions_in_profiler(served.url + "/profile.json", served.url)
 
     def named(names):
         return {name for name in names if not re.search("0x[0-9a-f]+>?$", name)}

@@ -47,7 +47,12 @@ def profile_of(modules, addresses=(0x1004,)):
     entries = [{"name": module} if isinstance(module, str) else module for module in modules]
     libs = [raw.lib(entry["name"], start=n << 28) | entry for n, entry in enumerate(entries, 1)]
     samples = [[lib["start"] + address] for lib in libs for address in addresses]
-    return json.dumps(raw.process(raw.thread(samples, base=0), libs=libs)).encode()
+    thread = raw.thread(samples, base=0)
+    # The Firefox Profiler needs every column.
+    columns = "location relevantForJS innerWindowID implementation line column category subcategory"
+    rows = [row + [False, 0, None, None, None, 0, 0] for row in thread["frameTable"]["data"]]
+    thread["frameTable"] = raw.table(columns, rows)
+    return json.dumps(raw.process(thread, libs=libs)).encode()
 
 
 def stacks_of(folded):
