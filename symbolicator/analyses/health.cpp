@@ -150,7 +150,7 @@ class SamplingCheck {
         if (span.start < hole.end - slack && hole.start + slack < span.end) {
           constexpr std::size_t most_characters = 120;
           const auto shown = name.substr(0, std::min(name.find('?'), most_characters));
-          return shown.empty() ? words : words + " of " + shown;
+          return shown.empty() ? words : fmt::format("{} of {}", words, shown);
         }
       }
     }

@@ -80,7 +80,9 @@ std::vector<Part> find_parts(const Profile& profile) {
     }
     const std::string number = fmt::format("{:0{}}", parts.size() + 1, digits);
     const std::string title = without_variable_parts(name);
-    parts.push_back({{span.start, forever}, number + "-" + slug(title), number + " " + title});
+    parts.push_back({{span.start, forever},
+                     fmt::format("{}-{}", number, slug(title)),
+                     fmt::format("{} {}", number, title)});
   }
   return parts;
 }

@@ -56,8 +56,7 @@ TimeSet shown_range(const Profile& profile) {
 TimeSet pauses_of(const Profile& profile, Index process) {
   std::vector<Span> spans;
   const auto add = [&](const PausedRange& pause) {
-    spans.push_back({std::isnan(pause.start) ? -forever : pause.start,
-                     std::isnan(pause.end) ? forever : pause.end});
+    spans.push_back({std::fmax(pause.start, -forever), std::fmin(pause.end, forever)});
   };
   std::ranges::for_each(profile.processes[process].paused, add);
   // A harness pauses the parent, which passes that on; a child does not always record it.
