@@ -91,7 +91,9 @@ PARENT = {"caller;leaf": 2}
 def test_a_cut_profile_is_salvaged(symbolicate, format, before, expected, loss):
     cut = WHOLE[: WHOLE.rindex(before)]
     write("t.sym", sym())
-    result = symbolicate(write("p", cut), "-s", "t.sym", "-f", format, "-o", "-", "--report", "r.json")
+    result = symbolicate(
+        write("p", cut), "-s", "t.sym", "-f", format, "-o", "-", "--report", "r.json"
+    )
     if format == "original":
         assert "processes" in json.loads(result.out)
         result = symbolicate("-", "-f", "folded", "-o", "-", stdin=result.stdout)

@@ -64,7 +64,7 @@ def test_a_full_disk_keeps_the_earlier_output(batch, output):
     """On a file system of 1 MiB, in a mount namespace of its own."""
     os.mkdir("disk")
     script = (
-        'mount -t tmpfs -o size=1m none disk || exit 99; mkdir disk/out; echo old > disk/out.zip;'
+        "mount -t tmpfs -o size=1m none disk || exit 99; mkdir disk/out; echo old > disk/out.zip;"
         'echo old > disk/out/0.json; head -c 980k /dev/zero > disk/filler; "$@"; code=$?;'
         "cp -r disk after; exit $code"
     )

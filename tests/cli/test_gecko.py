@@ -67,12 +67,19 @@ def test_processed_has_inline_frames_files_and_marker_stacks(convert):
     (out,) = convert(source, "processed", raw.INLINE_RECORDS)["threads"]
     frames = raw.frames_of(out, out["samples"]["stack"][0])[1:]
     assert names_of(out, out["samples"]["stack"][0]) == "\ufffd é;out;in"
-    column = {key: [cells[f] for f in frames] for key, cells in out["frameTable"].items() if key != "length"}
+    column = {
+        key: [cells[f] for f in frames]
+        for key, cells in out["frameTable"].items()
+        if key != "length"
+    }
     assert (column["line"], column["inlineDepth"]) == ([5, 71], [0, 1])
     assert column["address"] == [0x1024] * 2
     files = [out["stringArray"][out["funcTable"]["fileName"][func]] for func in column["func"]]
     assert files == ["t.c", "u.h"]
-    assert (out["nativeSymbols"]["address"], out["nativeSymbols"]["functionSize"]) == ([0x1000], [48])
+    assert (out["nativeSymbols"]["address"], out["nativeSymbols"]["functionSize"]) == (
+        [0x1000],
+        [48],
+    )
     (data,) = out["markers"]["data"]
     assert names_of(out, data.pop("cause")["stack"]) == "out;in"
     assert data == {"type": "Text", "big": 2**64 + 384}
@@ -87,7 +94,9 @@ def test_a_child_is_put_on_the_parents_clock(convert):
     ]
     child = process(thread([[0x1004]], markers, pid=2), startTime=1100)
     child["counters"] = [{"name": "malloc", "samples": table("time count", [[1, 8], [2, -4]])}]
-    child["pages"] = [{"tabID": 1, "innerWindowID": 2**33, "url": "u", "embedderInnerWindowID": 0}]
+    child["pages"] = [
+        {"tabID": 1, "innerWindowID": 2**33, "url": "u", "embedderInnerWindowID": 0}
+    ]
     result = convert(profile(children=[child]), "processed")
     out = result["threads"][1]
     assert (out["pid"], out["processStartupTime"], out["samples"]["time"]) == ("2", 100, [100])
@@ -106,7 +115,9 @@ def test_a_child_is_put_on_the_parents_clock(convert):
 
 
 def test_original_changes_only_names(convert):
-    source = process(thread([[0x1010, 0x2000], [0x1010], [0x3000]], [(hex(BASE + 0x1010), 0, 0, 0, None)]))
+    source = process(
+        thread([[0x1010, 0x2000], [0x1010], [0x3000]], [(hex(BASE + 0x1010), 0, 0, 0, None)])
+    )
     source["unknown"] = {"big": 2**64 + 384}
     result = convert(source, "original")
     assert result["meta"].pop("presymbolicated") is True
@@ -139,9 +150,14 @@ SHAPES = {
     "a child as a string": OLD | {"threads": [{"samples": []}, json.dumps(OLD)]},
     "Cleopatra": WRAPPER | {"profileJSON": OLD},
     "Cleopatra around text": WRAPPER | {"profileString": TEXT},
-    "DevTools": {"fileType": "Recorded Performance Data", "profile": profile(["(root)", 0x1010, 0x2000])},
+    "DevTools": {
+        "fileType": "Recorded Performance Data",
+        "profile": profile(["(root)", 0x1010, 0x2000]),
+    },
     "indented, keys sorted, with a mark": "\ufeff\r\n"
-    + json.dumps(profile(["(root)", 0x1010, 0x2000]), indent=2, sort_keys=True).replace("\n", "\r\n"),
+    + json.dumps(profile(["(root)", 0x1010, 0x2000]), indent=2, sort_keys=True).replace(
+        "\n", "\r\n"
+    ),
     "UTF-16": json.dumps(OLD).encode("utf-16"),
     "gzip in two members": gzip.compress(TEXT[:9].encode()) + gzip.compress(TEXT[9:].encode()),
 }

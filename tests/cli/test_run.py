@@ -111,7 +111,11 @@ def test_a_stale_file_is_never_used(symbolicate):
 
 
 def test_store_paths(symbolicate):
-    libs = [lib("t.dll", debugName="t.pdb"), lib("libt.so.6", OTHER_ID, 0), lib("idle", start=2**40)]
+    libs = [
+        lib("t.dll", debugName="t.pdb"),
+        lib("libt.so.6", OTHER_ID, 0),
+        lib("idle", start=2**40),
+    ]
     write("p.json", profile([0x1010, "0x2000"], libs=libs))
     write(f"s/t.pdb/{ID}/t.sym", sym(name="t.pdb"))
     write(f"s/libt.so.6/{OTHER_ID}/libt.so.6.sym", sym(id=OTHER_ID, name="libt.so.6"))
