@@ -12,7 +12,7 @@ from bench.harness import ROOT, WORK, Skip
 DATA = Path(os.environ.get("SYMBOLICATE_BENCH_DATA", ROOT.parent / "shared" / "bench"))
 SMALL_PROFILE = DATA.parent / "data" / "firefox" / "three-pages.json.gz"
 
-OPTIONS = {
+OPTIONS: dict[str, list[str]] = {
     "one": ["--pages", "1"],
     "zip": [],
     "xl": ["--copies", "16"],
@@ -39,6 +39,6 @@ def workload(name: str) -> Path:
     if not (folder / "addresses.txt").exists():  # It is written last.
         print(f"Making the workload {name}", file=sys.stderr)
         profile = unpacked("big.json") if name == "big" else SMALL_PROFILE
-        arguments = [profile, unpacked("ceph-osd.sym"), folder]
+        arguments: list[Path] = [profile, unpacked("ceph-osd.sym"), folder]
         subprocess.run([sys.executable, DATA / "remap.py", *arguments, *OPTIONS[name]], check=True)
     return folder

@@ -98,7 +98,7 @@ def profile(page: str, cycle: int) -> str:
     library = {"start": BASE, "end": BASE + 0x2000, "offset": 0, "breakpadId": DEBUG_ID}
     library |= {"name": LIBRARY, "debugName": LIBRARY, "arch": "x86_64"}
     library |= {"path": f"/opt/browser/{LIBRARY}", "debugPath": f"/opt/browser/{LIBRARY}"}
-    meta = {
+    meta: dict[str, Any] = {
         "version": 31,
         "startTime": 1_700_000_000_000,
         "shutdownTime": None,

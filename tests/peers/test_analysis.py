@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from support import viewer
 from support.paths import TESTDATA
 from support.recordings import load
 
@@ -25,26 +26,16 @@ def peer(name):
     return run
 
 
-def test_each_page_loads_in_the_firefox_profiler(symbolicate, conformance, tmp_path, monkeypatch):
-    viewer = peer("profiler-cli")
-    monkeypatch.setenv("PROFILER_CLI_SESSION_DIR", str(tmp_path / "s"))
+def test_each_page_loads_in_the_firefox_profiler(symbolicate, conformance):
     source = conformance / "firefox/three-pages.json.gz"
     symbolicate(source, "--no-system", "--split", "pages", "-o", "out/")
     own = [{"buildTable"}, {"fib", "sortRecords"}, {"drawCircles"}]
     for part, functions in zip(sorted(Path("out").iterdir()), own, strict=True):
         threads = load(part)["threads"]
         found = set()
-        try:
-            # The profile says that it is symbolicated, so the server is never asked.
-            load_part = ["profiler-cli", "load", part, "--symbol-server", "http://127.0.0.1:3999"]
-            # It gives its daemon only half a second to start.
-            assert any(subprocess.run(load_part).returncode == 0 for _ in range(5))
+        with viewer.loaded(part):
             for index in (n for n, it in enumerate(threads) if it["processType"] == "tab"):
-                flags = "--thread", f"t-{index}", "--limit", 0, "--include-idle", "--json"
-                listed = json.loads(viewer("thread", "functions", *flags))["functions"]
-                found |= {function["name"] for function in listed}
-        finally:
-            viewer("stop", "--all")
+                found |= {function["name"] for function in viewer.functions(index)}
         assert found & set().union(*own) == functions
 
 

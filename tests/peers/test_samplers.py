@@ -1,6 +1,5 @@
 """The samplers' readers, against perf itself and the Firefox Profiler."""
 
-import json
 import re
 import shutil
 import subprocess
@@ -8,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from support import viewer
 from support.native import tool
 from support.reports import REPORTS, SYMBOLS, read
 
@@ -51,22 +51,13 @@ NAMES = ["sample.txt", "spindump.txt", "crash.txt", "crash.ips", "instruments.xm
 
 
 @pytest.mark.parametrize("name", [*NAMES, "perf.txt", "folded", "processed"])
-def test_output_loads_in_the_firefox_profiler(symbolicate, tmp_path, monkeypatch, name):
-    require("profiler-cli")
-    monkeypatch.setenv("PROFILER_CLI_SESSION_DIR", str(tmp_path / "s"))
+def test_output_loads_in_the_firefox_profiler(symbolicate, name):
     Path("folded").write_text("main;work;leaf 6\n")
     symbolicate(REPORTS / "perf.txt", "-o", "bare.json", "--no-system")
     source = {"folded": "folded", "processed": "bare.json"}.get(name, REPORTS / name)
     symbolicate(source, "-o", "out.json", "--no-system", *SYMBOLS)
-    # The profile says that it is symbolicated, so the server is never asked.
-    load = ["profiler-cli", "load", "out.json", "--symbol-server", "http://127.0.0.1:3999"]
-    try:
-        # It gives its daemon only half a second to start.
-        assert any(subprocess.run(load).returncode == 0 for _ in range(20))
-        listed = tool("profiler-cli", "thread", "functions", "--thread", "t-0", "--json")
-    finally:
-        tool("profiler-cli", "stop", "--all")
+    with viewer.loaded("out.json"):
+        functions = viewer.functions(0)
     count = 1 if name.startswith("crash") else 6
-    functions = json.loads(listed)["functions"]
     found = {f["name"]: (f["selfSamples"], f["totalSamples"]) for f in functions}
     assert found == {"main": (0, count), "work": (0, count), "leaf": (count, count)}

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from support import viewer
 from support.modules import build_library, profile_of, resolve, store_of, write_files
 from support.native import tool
 from support.servers import call, closed_port, free_port, is_listening, running, serving, wait_until
@@ -85,28 +86,12 @@ def test_our_client_against_debuginfod(symbolicate):
     assert tool("llvm-symbolizer-19", *options, hex(address)).split()[::2] == ["inner", "outer"]
 
 
-def functions_in_profiler(url, symbol_server):
-    def profiler(*arguments):
-        command = ["profiler-cli", *arguments, "--session", "t"]
-        return subprocess.run(command, capture_output=True, text=True)
-
-    query = "thread functions --thread t-0 --limit 0 --include-idle --json".split()
-    try:
-        loaded = profiler("load", url, "--symbol-server", symbol_server)
-        # `load` gives its daemon half a second to start, and on a busy machine that takes longer.
-        assert loaded.returncode == 0 or "still starting" in loaded.stderr, loaded.stderr
-        wait_until(lambda: profiler(*query).returncode == 0)
-        return json.loads(profiler(*query).stdout)["functions"]
-    finally:
-        profiler("stop")
-
-
 def test_the_profilers_client_against_our_server(symbolicate):
-    need("profiler-cli")
     write_files("store", store_of("libt.so"))
     local = resolve(symbolicate, "-s", "store", modules=["libt.so", "[vdso]"], addresses=ADDRESSES)
     with serving("p.json", "-s", "store") as served:
-        functions = functions_in_profiler(served.url + "/profile.json", served.url)
+        with viewer.loaded(served.url + "/profile.json", served.url):
+            functions = viewer.functions(0)
 
     def named(names):
         return {name for name in names if not re.search("0x[0-9a-f]+>?$", name)}

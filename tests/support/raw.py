@@ -8,6 +8,9 @@ from pathlib import Path
 ID = "0123456789ABCDEF0123456789ABCDEF0"
 OTHER_ID = "FEDCBA9876543210FEDCBA98765432100"
 BASE = 0x7F0000000000
+FRAME_COLUMNS = (
+    "location relevantForJS innerWindowID implementation line column category subcategory"
+)
 # Three functions, the second right after the first.
 RECORDS = "FUNC 1000 10 0 caller\nFUNC 1010 10 0 next\nFUNC 2000 10 0 leaf\n"
 INLINE_RECORDS = (
@@ -79,7 +82,7 @@ def thread(samples, markers=(), name="GeckoMain", pid=1, base=BASE):
         "pid": pid,
         "tid": pid,
         "stackTable": table("prefix frame", [list(row) for row in stacks]),
-        "frameTable": table("location", [[location] for location in frames]),
+        "frameTable": table(FRAME_COLUMNS, [[location] for location in frames]),
         "stringTable": list(strings),
     }
 

@@ -2,17 +2,22 @@
 
 import contextlib
 import json
+import os
 import shutil
 import subprocess
 
 import pytest
+
+from support.servers import wait_until
 
 # A closed local port, so that nothing is ever asked of Mozilla's server.
 NO_SERVER = "http://127.0.0.1:3999"
 
 
 def profiler_cli(*arguments):
-    return subprocess.run(["profiler-cli", *map(str, arguments)], capture_output=True, text=True)
+    command = ["profiler-cli", *map(str, arguments), "--session", "test"]
+    own_sessions = os.environ | {"PROFILER_CLI_SESSION_DIR": os.environ["TMPDIR"]}
+    return subprocess.run(command, capture_output=True, text=True, env=own_sessions)
 
 
 def ask(*query):
@@ -32,13 +37,10 @@ def loaded(location, symbol_server=NO_SERVER):
     if not shutil.which("profiler-cli"):
         pytest.skip("profiler-cli is not on PATH")
     try:
-        # Its daemon has half a second to start, and on a busy machine asks to be tried again.
-        for _ in range(10):
-            result = profiler_cli("load", location, "--symbol-server", symbol_server)
-            if "did not become ready" not in result.stderr:
-                break
-            profiler_cli("stop", "--all")
-        assert result.returncode == 0, result.stderr
+        result = profiler_cli("load", location, "--symbol-server", symbol_server)
+        # It gives its daemon half a second to start, and on a busy machine that takes longer.
+        assert result.returncode == 0 or "still starting" in result.stderr, result.stderr
+        wait_until(lambda: profiler_cli("thread", "list").returncode == 0)
         yield
     finally:
-        profiler_cli("stop", "--all")
+        profiler_cli("stop")
