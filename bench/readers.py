@@ -9,6 +9,7 @@ is ranked.
 
 import json
 import random
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -60,11 +61,11 @@ class Node:
 def tree_lines(samples: Samples) -> Iterator[tuple[int, int, int]]:
     """Depth, count and call site; at depth 0, the number of the thread in place of a site."""
     root = Node()
-    for thread, stack in samples:
+    for (thread, stack), count in Counter(samples).items():
         node = root
         for site in (thread, *stack):
             node = node.callees.get(site) or node.callees.setdefault(site, Node())
-            node.count += 1
+            node.count += count
     waiting = [(0, site, node) for site, node in root.callees.items()]
     while waiting:
         depth, site, node = waiting.pop()

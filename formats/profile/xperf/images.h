@@ -30,7 +30,7 @@ class Images {
   [[nodiscard]] std::uint64_t base(Index image) const { return images_[image].base; }
   /// Gives each image its PDB. Call it once all rows are in, and before `library`.
   void identify();
-  Index library(Index image);
+  Index library(Index index);
 
  private:
   struct Image {
