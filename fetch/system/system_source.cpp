@@ -28,8 +28,8 @@ bool is_vdso(std::string_view name) {
 
 /// The library that the kernel maps into every process, and which has no file.
 std::string_view own_vdso() {
-  const auto* header = reinterpret_cast<const ElfW(Ehdr)*>(
-      getauxval(AT_SYSINFO_EHDR));  // NOLINT(performance-no-int-to-ptr)
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  const auto* header = reinterpret_cast<const ElfW(Ehdr)*>(getauxval(AT_SYSINFO_EHDR));
   if (header == nullptr) {
     return {};
   }

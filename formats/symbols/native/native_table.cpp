@@ -18,7 +18,7 @@ std::size_t size_of(const Symbols& symbols) {
   std::size_t bytes =
       symbols.frames.size() * sizeof(SymbolFrame) + symbols.found.size() * sizeof(Symbol);
   for (const std::string_view text : symbols.strings) {
-    bytes += text.size() + sizeof text;
+    bytes += text.size() + sizeof(std::string_view);
   }
   return bytes;
 }

@@ -38,8 +38,8 @@ std::string own_file() {
     return real_path(module->l_name);
   }
   // A bare chroot has no /proc. The path that we were started by holds until we change directory.
-  const auto* started_as =
-      reinterpret_cast<const char*>(getauxval(AT_EXECFN));  // NOLINT(performance-no-int-to-ptr)
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  const auto* started_as = reinterpret_cast<const char*>(getauxval(AT_EXECFN));
   return real_path(path_exists("/proc/self/exe") ? "/proc/self/exe" : started_as);
 }
 
