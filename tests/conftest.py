@@ -9,6 +9,11 @@ import pytest
 from support.paths import PROGRAM
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Bytes make no name: packed ones hold the time, and parallel runners must agree on names."""
+    return argname if isinstance(val, bytes) else None
+
+
 @pytest.fixture(autouse=True)
 def isolated(tmp_path, tmp_path_factory, monkeypatch):
     """Each test has its own working, temporary and cache directories, and no proxy."""

@@ -36,7 +36,7 @@ def test_the_readme_lists_every_page():
 
 
 def test_every_flag_is_described(symbolicate):
-    commands = re.findall(r"^  ([a-z-]+) +[A-Z]", symbolicate("--help").out, re.M)
+    commands = re.findall(r"^  ([a-z][a-z-]+) +[A-Z]", symbolicate("--help").out, re.M)
     assert {"run", "diff", "serve"} < set(commands)
     helps = "".join(symbolicate(command, "--help").out for command in commands)
     flags = r"--[a-z][a-z-]+"
