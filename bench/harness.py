@@ -86,12 +86,24 @@ def execute(command: Command, stdin: Path | None, stdout: Path | None, watch: bo
 
 
 def measure(
-    command: Command, *, stdin: Path | None = None, stdout: Path | None = None, repeats: int = 5
+    command: Command,
+    *,
+    stdin: Path | None = None,
+    stdout: Path | None = None,
+    repeats: int = 5,
+    output: Path | None = None,
 ) -> Measurement:
     """One run for memory, which warms the page cache and leaves its output in `stdout`; then the
-    median wall time of `repeats` runs, whose standard output is discarded."""
-    memory = execute(command, stdin, stdout, watch=True).mebibytes
-    times = [execute(command, stdin, None, watch=False).seconds for _ in range(repeats)]
+    median wall time of `repeats` runs, whose standard output is discarded. `output`, a file that
+    the command writes, is removed before each."""
+
+    def once(sink: Path | None, watch: bool) -> Measurement:
+        if output:
+            output.unlink(missing_ok=True)
+        return execute(command, stdin, sink, watch)
+
+    memory = once(stdout, watch=True).mebibytes
+    times = [once(None, watch=False).seconds for _ in range(repeats)]
     return Measurement(statistics.median(times), memory)
 
 

@@ -96,7 +96,7 @@ def run(table: Table) -> None:
         folder = workload(name)
         floor = measure(unzip(folder), repeats=3)
         table.add(name, "unzip -p", floor)
-        ours[name] = measure(command(folder))
+        ours[name] = measure(command(folder), output=OUTPUT)
         check_report(pages, None if name == "big" else 10008)
         samples[name] = json.loads((WORK / "report.json").read_text())["profiles"][0]["samples"]
         if name in ("one", "zip"):
@@ -110,12 +110,12 @@ def run(table: Table) -> None:
             chain: Command = [ROOT / "bench" / "profiler_edit.sh", script, folder]
             table.add(name, "samply + profiler-edit", measure(chain, repeats=1))
 
-    many = measure(command(workload("many")), repeats=3)
+    many = measure(command(workload("many")), repeats=3, output=OUTPUT)
     check_report(200, 10008)
     check_first_page()
     table.add("200 pages", "symbolicate", many, relative(many, ours["zip"], "zip"))
 
-    huge = measure(command(tenfold(workload("big"))), repeats=3)
+    huge = measure(command(tenfold(workload("big"))), repeats=3, output=OUTPUT)
     check_report(1, 10 * samples["big"])
     table.add("1.3 GB profile", "symbolicate", huge, relative(huge, ours["big"], "big"))
 

@@ -1,3 +1,7 @@
+#if __has_include(<malloc.h>)
+#include <malloc.h>
+#endif
+
 #include <csignal>
 #include <new>
 #include <thread>
@@ -13,7 +17,7 @@ void clean_up_on_signals() {
   sigset_t signals;
   sigemptyset(&signals);
   for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
-    struct sigaction inherited {};
+    struct sigaction inherited{};
     if (sigaction(number, nullptr, &inherited) == 0 && inherited.sa_handler != SIG_IGN) {
       sigaddset(&signals, number);
     }
@@ -29,6 +33,14 @@ void clean_up_on_signals() {
   }).detach();
 }
 
+/// Has freed memory kept for the next profile, which would else fault it in again.
+void keep_freed_memory() {
+#ifdef __GLIBC__
+  mallopt(M_MMAP_THRESHOLD, 16 << 20);
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
+#endif
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -36,6 +48,7 @@ int main(int argc, char** argv) {
   // A closed pipe or a file size limit is then a failed write, with a message and a clean-up.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+  keep_freed_memory();
   try {
     clean_up_on_signals();
     return symbolicate::cli::run_command_line({argv + 1, argv + argc});

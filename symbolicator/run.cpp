@@ -91,8 +91,11 @@ class Run {
   }
 
   Report finish(Report report) {
+    // Freeing a large scratch copy of symbols takes a while, so it is done meanwhile.
+    auto closing = session_.workers.start([this] { const auto done = std::move(session_.search); });
     outputs_->finish(report);
     destination_.finish(report);
+    closing.wait();
     if (auto warning = session_.scratch.remove()) {
       report.warnings.push_back(std::move(*warning));
     }

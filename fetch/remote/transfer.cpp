@@ -1,13 +1,12 @@
 #include "fetch/remote/transfer.h"
 
-#include <curl/curl.h>
-
 #include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <exception>
 #include <new>
 
+#include "fetch/remote/libcurl.h"
 #include "formats/base/text.h"
 #include "formats/io/stream.h"
 #include "symbolicate/symbolicator.h"
@@ -23,13 +22,13 @@ constexpr long max_redirects = 10;
 
 long status_of(CURL* curl) {
   long status = 0;
-  curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
+  libcurl().easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
   return status;
 }
 
 std::string header_of(CURL* curl, const char* name) {
   curl_header* header = nullptr;
-  const bool found = curl_easy_header(curl, name, 0, CURLH_HEADER, -1, &header) == CURLHE_OK;
+  const bool found = libcurl().easy_header(curl, name, 0, CURLH_HEADER, -1, &header) == CURLHE_OK;
   return found ? header->value : "";
 }
 
@@ -57,7 +56,7 @@ struct Receiver {
 
   bool write(std::string_view bytes) {
     curl_off_t promised = 0;
-    curl_easy_getinfo(curl, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &promised);
+    libcurl().easy_getinfo(curl, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &promised);
     received += static_cast<curl_off_t>(bytes.size());
     const auto size = static_cast<std::uint64_t>(std::max(received, promised));
     blaming_body([&] { check_unpacked_size(size, options.max_unpacked_bytes); });
@@ -92,44 +91,44 @@ int on_progress(void* state, curl_off_t total, curl_off_t downloaded, curl_off_t
   return receiver.guarded([&] { return receiver.watch(total, downloaded, uploaded); }) ? 0 : 1;
 }
 
-using HeaderList = std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)>;
+using HeaderList = std::unique_ptr<curl_slist, decltype(Libcurl::slist_free_all)>;
 
 HeaderList headers_of(const HttpRequest& request) {
   // Asked for by hand, so that libcurl does not decode: it takes a cut gzip stream for whole.
-  curl_slist* list = curl_slist_append(nullptr, "Accept-Encoding: gzip");
+  curl_slist* list = libcurl().slist_append(nullptr, "Accept-Encoding: gzip");
   const std::string agent = request.as_symsrv ? "Microsoft-Symbol-Server/6.3.0.0 " : "";
-  list = curl_slist_append(
+  list = libcurl().slist_append(
       list, ("User-Agent: " + agent + "symbolicate/" + std::string(version())).c_str());
   if (!request.json.empty()) {
-    list = curl_slist_append(list, "Content-Type: application/json");
+    list = libcurl().slist_append(list, "Content-Type: application/json");
   }
   if (!request.known_etag.empty()) {
-    list = curl_slist_append(list, ("If-None-Match: " + request.known_etag).c_str());
+    list = libcurl().slist_append(list, ("If-None-Match: " + request.known_etag).c_str());
   }
-  return {list, curl_slist_free_all};
+  return {list, libcurl().slist_free_all};
 }
 
 void configure(CURL* curl, const HttpRequest& request, const Options& options) {
-  curl_easy_setopt(curl, CURLOPT_URL, request.url.c_str());
-  curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
-  curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
-  curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 1L);
-  curl_easy_setopt(curl, CURLOPT_MAXREDIRS, max_redirects);
-  curl_easy_setopt(curl, CURLOPT_POSTREDIR, long{CURL_REDIR_POST_301 | CURL_REDIR_POST_302});
+  libcurl().easy_setopt(curl, CURLOPT_URL, request.url.c_str());
+  libcurl().easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+  libcurl().easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
+  libcurl().easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 1L);
+  libcurl().easy_setopt(curl, CURLOPT_MAXREDIRS, max_redirects);
+  libcurl().easy_setopt(curl, CURLOPT_POSTREDIR, long{CURL_REDIR_POST_301 | CURL_REDIR_POST_302});
   const bool is_secure = equals_ignoring_case(request.url.substr(0, 6), "https:");
-  curl_easy_setopt(curl, CURLOPT_REDIR_PROTOCOLS_STR, is_secure ? "https" : "http,https");
-  curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT,
-                   std::min<long>(max_connect_seconds, options.network_timeout_seconds));
+  libcurl().easy_setopt(curl, CURLOPT_REDIR_PROTOCOLS_STR, is_secure ? "https" : "http,https");
+  libcurl().easy_setopt(curl, CURLOPT_CONNECTTIMEOUT,
+                        std::min<long>(max_connect_seconds, options.network_timeout_seconds));
   // The curl program reads these; its library does not.
   for (const char* variable : {"SSL_CERT_FILE", "CURL_CA_BUNDLE"}) {
     if (const char* bundle = std::getenv(variable); bundle != nullptr && *bundle != 0) {
-      curl_easy_setopt(curl, CURLOPT_CAINFO, bundle);
+      libcurl().easy_setopt(curl, CURLOPT_CAINFO, bundle);
     }
   }
   if (!request.json.empty()) {
-    curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE,
-                     static_cast<curl_off_t>(request.json.size()));
-    curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request.json.data());
+    libcurl().easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE,
+                          static_cast<curl_off_t>(request.json.size()));
+    libcurl().easy_setopt(curl, CURLOPT_POSTFIELDS, request.json.data());
   }
 }
 
@@ -140,7 +139,7 @@ Transfer failed_transfer(CURLcode code, long status, const char* details, const 
     case CURLE_COULDNT_RESOLVE_PROXY:
     case CURLE_COULDNT_RESOLVE_HOST:
     case CURLE_COULDNT_CONNECT:
-      return {Fault::no_connection, curl_easy_strerror(code)};
+      return {Fault::no_connection, libcurl().easy_strerror(code)};
     case CURLE_OPERATION_TIMEDOUT:
       return {Fault::silence, "timed out while connecting"};
     case CURLE_ABORTED_BY_CALLBACK:
@@ -156,11 +155,11 @@ Transfer failed_transfer(CURLcode code, long status, const char* details, const 
     case CURLE_UNSUPPORTED_PROTOCOL:
     case CURLE_URL_MALFORMAT:
       return status != 0 ? Transfer{Fault::misdirected, "redirected to an unsafe or invalid URL"}
-                         : Transfer{Fault::untrusted, curl_easy_strerror(code)};
+                         : Transfer{Fault::untrusted, libcurl().easy_strerror(code)};
     case CURLE_SSL_CONNECT_ERROR:
       return {Fault::no_connection, "the TLS handshake failed"};
     default:
-      return {Fault::broken, curl_easy_strerror(code)};
+      return {Fault::broken, libcurl().easy_strerror(code)};
   }
 }
 
@@ -168,9 +167,9 @@ Transfer finished_transfer(CURL* curl) {
   curl_off_t length = -1;
   curl_off_t retry_after = 0;
   long protocol = 0;
-  curl_easy_getinfo(curl, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &length);
-  curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &retry_after);
-  curl_easy_getinfo(curl, CURLINFO_HTTP_VERSION, &protocol);
+  libcurl().easy_getinfo(curl, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &length);
+  libcurl().easy_getinfo(curl, CURLINFO_RETRY_AFTER, &retry_after);
+  libcurl().easy_getinfo(curl, CURLINFO_HTTP_VERSION, &protocol);
   return {.status = status_of(curl),
           .etag = header_of(curl, "ETag"),
           .content_encoding = to_lower(header_of(curl, "Content-Encoding")),
@@ -181,7 +180,7 @@ Transfer finished_transfer(CURL* curl) {
 
 }  // namespace
 
-Connection::Connection() : curl_(curl_easy_init(), curl_easy_cleanup) {
+Connection::Connection() : curl_(libcurl().easy_init(), libcurl().easy_cleanup) {
   if (!curl_) {
     throw std::bad_alloc();
   }
@@ -194,20 +193,20 @@ Transfer Connection::transfer(const HttpRequest& request, const File& body, cons
   const HeaderList headers = headers_of(request);
   std::array<char, CURL_ERROR_SIZE> details{};
   configure(curl, request, options);
-  curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers.get());
-  curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, details.data());
-  curl_easy_setopt(curl, CURLOPT_BUFFERSIZE, 256L << 10);
-  curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_data);
-  curl_easy_setopt(curl, CURLOPT_WRITEDATA, &receiver);
-  curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
-  curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, on_progress);
-  curl_easy_setopt(curl, CURLOPT_XFERINFODATA, &receiver);
+  libcurl().easy_setopt(curl, CURLOPT_HTTPHEADER, headers.get());
+  libcurl().easy_setopt(curl, CURLOPT_ERRORBUFFER, details.data());
+  libcurl().easy_setopt(curl, CURLOPT_BUFFERSIZE, 256L << 10);
+  libcurl().easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_data);
+  libcurl().easy_setopt(curl, CURLOPT_WRITEDATA, &receiver);
+  libcurl().easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
+  libcurl().easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, on_progress);
+  libcurl().easy_setopt(curl, CURLOPT_XFERINFODATA, &receiver);
 
-  const CURLcode code = curl_easy_perform(curl);
+  const CURLcode code = libcurl().easy_perform(curl);
   Transfer result = code == CURLE_OK
                         ? finished_transfer(curl)
                         : failed_transfer(code, status_of(curl), details.data(), options);
-  curl_easy_reset(curl);  // Forgets the pointers into this frame, and keeps the connections.
+  libcurl().easy_reset(curl);  // Forgets the pointers into this frame, and keeps the connections.
   if (receiver.failure) {
     std::rethrow_exception(receiver.failure);
   }

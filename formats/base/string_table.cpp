@@ -1,5 +1,8 @@
 #include "formats/base/string_table.h"
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 namespace symbolicate {
 
 std::string_view TextArena::keep(std::string_view text) {
@@ -17,7 +20,7 @@ std::string_view TextArena::keep(std::string_view text) {
 }
 
 Index StringTable::find_or_reserve(std::string_view text) {
-  return finder_.find_or_add(std::hash<std::string_view>{}(text), size(),
+  return finder_.find_or_add(XXH3_64bits(text.data(), text.size()), size(),
                              [&](Index row) { return strings_[row] == text; });
 }
 

@@ -1,6 +1,9 @@
 #include "formats/io/read_ahead.h"
 
-#include <utility>
+#include <array>
+#include <condition_variable>
+#include <exception>
+#include <mutex>
 
 namespace symbolicate {
 namespace {
@@ -9,28 +12,33 @@ class ReadAhead final : public Stream {
  public:
   ReadAhead(Stream& source, Workers& workers)
       : source_(source), workers_(workers), size_hint_(source.size_hint()) {}
+  ReadAhead(const ReadAhead&) = delete;
+  ReadAhead& operator=(const ReadAhead&) = delete;
+  ~ReadAhead() override {
+    change([this] { is_done_ = true; });
+  }
 
   std::size_t read(std::span<char> into) override {
-    if (position_ == current_.size()) {
-      task_.wait();
-      std::swap(current_, next_);
-      next_.resize(position_ = 0);
-      // Only a stream that has proved long is worth a thread.
-      const auto start_next = [&] {
-        return read_directly_ >= piece_size && workers_.try_start(task_, [this] { fill_next(); });
-      };
-      if (current_.size() == 0) {
-        const std::size_t count = source_.read(into);
-        read_directly_ += count;
-        if (count > 0) {
-          start_next();
-        }
-        return count;
-      }
-      start_next();
+    // Only a stream that has proved long is worth a thread, and one may come free at any time.
+    has_helper_ = has_helper_ || (read_directly_ >= piece_size &&
+                                  workers_.try_start(helper_, [this] { fill_pieces(); }));
+    if (!has_helper_) {
+      const std::size_t count = source_.read(into);
+      read_directly_ += count;
+      return count;
     }
-    const std::size_t count = current_.view().copy(into.data(), into.size(), position_);
-    position_ += count;
+    if (!await([this] { return used_ < filled_; })) {
+      if (failure_) {
+        std::rethrow_exception(failure_);
+      }
+      return 0;
+    }
+    const std::string_view piece = pieces_[used_ % pieces_.size()].view();
+    const std::size_t count = piece.copy(into.data(), into.size(), position_);
+    if ((position_ += count) == piece.size()) {
+      position_ = 0;
+      change([this] { ++used_; });
+    }
     return count;
   }
 
@@ -38,18 +46,55 @@ class ReadAhead final : public Stream {
   [[nodiscard]] std::uint64_t size_hint() const override { return size_hint_; }
 
  private:
-  static constexpr std::size_t piece_size = std::size_t{1} << 20;
+  static constexpr std::size_t piece_size = std::size_t{512} << 10;
 
-  void fill_next() { next_.resize(read_fully(source_, next_.room(piece_size).first(piece_size))); }
+  void fill_pieces() {
+    try {
+      while (await([this] { return !is_done_ && filled_ - used_ < pieces_.size(); })) {
+        Buffer& piece = pieces_[filled_ % pieces_.size()];
+        piece.resize(0);
+        piece.resize(read_fully(source_, piece.room(piece_size).first(piece_size)));
+        if (piece.size() == 0) {
+          break;
+        }
+        change([this] { ++filled_; });
+      }
+    } catch (...) {
+      failure_ = std::current_exception();
+    }
+    change([this] { is_done_ = true; });
+  }
+
+  /// False if the other side is done, and `holds` still does not.
+  template <typename Condition>
+  bool await(Condition holds) {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [&] { return holds() || is_done_; });
+    return holds();
+  }
+
+  template <typename Step>
+  void change(Step step) {
+    const std::scoped_lock lock(mutex_);
+    step();
+    changed_.notify_one();
+  }
 
   Stream& source_;
   Workers& workers_;
   std::uint64_t size_hint_;
   std::uint64_t read_directly_ = 0;
-  Buffer current_;
-  std::size_t position_ = 0;
-  Buffer next_;
-  Workers::Task task_;
+  bool has_helper_ = false;
+
+  std::array<Buffer, 8> pieces_;  ///< A ring, of which those from `used_` to `filled_` are ready.
+  std::size_t position_ = 0;      ///< In the first of those.
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::size_t used_ = 0;
+  std::size_t filled_ = 0;
+  bool is_done_ = false;
+  std::exception_ptr failure_;
+  Workers::Task helper_;  ///< Last, so that it ends before the rest goes.
 };
 
 }  // namespace

@@ -1,93 +1,83 @@
 #include "formats/io/zip_writer.h"
 
-#include <fmt/core.h>
-#include <zip.h>
+#include <algorithm>
 
-#include <deque>
-#include <optional>
-
-#include "formats/io/file.h"
-#include "symbolicate/error.h"
+#include "formats/base/errors.h"
 
 namespace symbolicate {
 namespace {
 
-/// Tells libzip that its bytes are deflated already, so that it copies them.
-struct PackedSource {
-  const PackedMember& member;
-  std::uint64_t packed_size;
-  std::optional<File> file{};
+constexpr std::uint64_t max16 = 0xFFFF;
+constexpr std::uint64_t max32 = 0xFFFFFFFF;
+constexpr std::uint64_t plain_version = 20;
+constexpr std::uint64_t zip64_version = 45;
+constexpr std::uint64_t made_on_unix = 3 << 8;
 
-  zip_int64_t answer(void* data, zip_uint64_t size, zip_source_cmd_t command) {
-    switch (command) {
-      case ZIP_SOURCE_SUPPORTS:
-        return ZIP_SOURCE_SUPPORTS_READABLE;
-      case ZIP_SOURCE_OPEN:
-        file = File::open(member.path);
-        return 0;
-      case ZIP_SOURCE_READ:
-        return static_cast<zip_int64_t>(file->read({static_cast<char*>(data), size}));
-      case ZIP_SOURCE_CLOSE:
-        file.reset();
-        return 0;
-      case ZIP_SOURCE_STAT:
-        describe(*static_cast<zip_stat_t*>(data));
-        return sizeof(zip_stat_t);
-      case ZIP_SOURCE_ERROR: {
-        const zip_error_t error{ZIP_ER_READ, 0, nullptr};
-        return zip_error_to_data(&error, data, size);
-      }
-      default:
-        return 0;
+/// Little-endian fields of one width.
+template <std::size_t width, typename... Integer>
+std::string fields(Integer... values) {
+  std::string bytes;
+  for (const std::uint64_t value : {static_cast<std::uint64_t>(values)...}) {
+    for (std::size_t byte = 0; byte < width; ++byte) {
+      bytes += static_cast<char>(value >> (8 * byte));
     }
   }
-
-  void describe(zip_stat_t& stat) const {
-    stat.valid |= ZIP_STAT_SIZE | ZIP_STAT_COMP_SIZE | ZIP_STAT_COMP_METHOD | ZIP_STAT_CRC;
-    stat.size = member.size;
-    stat.comp_size = packed_size;
-    stat.comp_method = ZIP_CM_DEFLATE;
-    stat.crc = member.crc;
-  }
-
-  static zip_int64_t callback(void* self, void* data, zip_uint64_t size, zip_source_cmd_t command) {
-    try {
-      return static_cast<PackedSource*>(self)->answer(data, size, command);
-    } catch (const std::exception&) {
-      return -1;
-    }
-  }
-};
+  return bytes;
+}
 
 }  // namespace
 
-void write_zip(const std::string& path, std::span<const PackedMember> members) {
-  constexpr zip_uint16_t first_of_1980 = 1 << 5 | 1;
-  constexpr zip_uint32_t readable_file = 0100644U << 16;
-
-  std::deque<PackedSource> sources;
-  std::unique_ptr<zip_t, decltype(&zip_discard)> zip(
-      zip_open(path.c_str(), ZIP_CREATE | ZIP_EXCL, nullptr), zip_discard);
-  if (!zip) {
-    throw Error("cannot create the zip");
-  }
-  const auto fail = [&] { throw Error(fmt::format("cannot write: {}", zip_strerror(zip.get()))); };
-  for (const PackedMember& member : members) {
-    sources.push_back({member, File::open(member.path).size()});
-    zip_source_t* source = zip_source_function(zip.get(), PackedSource::callback, &sources.back());
-    const zip_int64_t added = zip_file_add(zip.get(), member.name.c_str(), source, 0);
-    if (added < 0) {
-      zip_source_free(source);
-      fail();
+void ZipWriter::write(Stream& bytes) {
+  try {
+    if (failure_.empty()) {
+      copy_stream(bytes, file_);
+      offset_ += bytes.size_hint();
+      return;
     }
-    const auto index = static_cast<zip_uint64_t>(added);
-    zip_file_set_dostime(zip.get(), index, 0, first_of_1980, 0);
-    zip_file_set_external_attributes(zip.get(), index, 0, ZIP_OPSYS_UNIX, readable_file);
+  } catch (...) {
+    failure_ = describe_failure();
   }
-  if (zip_close(zip.get()) != 0) {
-    fail();
+  throw Error(failure_);
+}
+
+void ZipWriter::add(const PackedMember& member) {
+  constexpr std::uint64_t utf8_name = 1 << 11;
+  constexpr std::uint64_t deflated = 8;
+  constexpr std::uint64_t first_of_1980 = 1 << 5 | 1;
+  constexpr std::uint64_t readable_file = 0100644U << 16;
+  if (member.name.size() > max16) {
+    throw Error("the name is too long for a zip");
   }
-  std::ignore = zip.release();
+  const auto content = stream_of(File::open(member.path));
+  const std::uint64_t packed_size = content->size_hint();
+  const bool is_zip64 = std::max({member.size, packed_size, offset_}) >= max32;
+  const auto narrow = [&](std::uint64_t value) { return is_zip64 ? max32 : value; };
+  const std::string sizes = fields<8>(member.size, packed_size);
+  const std::string local_extra = is_zip64 ? fields<2>(1, 16) + sizes : "";
+  const std::string central_extra = is_zip64 ? fields<2>(1, 24) + sizes + fields<8>(offset_) : "";
+  const std::string common =
+      fields<2>(is_zip64 ? zip64_version : plain_version, utf8_name, deflated, 0, first_of_1980) +
+      fields<4>(member.crc, narrow(packed_size), narrow(member.size)) +
+      fields<2>(member.name.size());
+
+  directory_ += "PK\1\2" + fields<2>(made_on_unix | zip64_version) + common +
+                fields<2>(central_extra.size(), 0, 0, 0) +
+                fields<4>(readable_file, narrow(offset_)) + member.name + central_extra;
+  ++count_;
+  write(*stream_of("PK\3\4" + common + fields<2>(local_extra.size()) + member.name + local_extra));
+  write(*content);
+}
+
+void ZipWriter::finish() {
+  const std::uint64_t size = directory_.size();
+  if (count_ >= max16 || offset_ + size >= max32) {
+    directory_ += "PK\6\6" + fields<8>(44) + fields<2>(zip64_version, zip64_version) +
+                  fields<4>(0, 0) + fields<8>(count_, count_, size, offset_);
+    directory_ += "PK\6\7" + fields<4>(0) + fields<8>(offset_ + size) + fields<4>(1);
+  }
+  directory_ += "PK\5\6" + fields<2>(0, 0, std::min(count_, max16), std::min(count_, max16)) +
+                fields<4>(std::min(size, max32), std::min(offset_, max32)) + fields<2>(0);
+  write(*stream_of(directory_));
 }
 
 }  // namespace symbolicate

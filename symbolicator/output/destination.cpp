@@ -1,5 +1,8 @@
 #include "symbolicator/output/destination.h"
 
+#include <cstdio>
+#include <tuple>
+
 #include "formats/base/errors.h"
 #include "formats/io/deflate.h"
 #include "formats/io/file.h"
@@ -96,6 +99,15 @@ Staged Destination::stage(FileName name, const std::function<void(Sink&)>& write
   return staged;
 }
 
+void Destination::add_to_zip(const PackedMember& member) {
+  if (!zip_) {
+    zip_path_ = scratch_.new_path();
+    zip_.emplace(File::create(zip_path_));
+  }
+  zip_->add(member);
+  std::ignore = std::remove(member.path.c_str());  // Else it goes with the rest of the scratch.
+}
+
 std::string Destination::publish(Staged staged) {
   if (target_.takes_one() && !held_.empty()) {
     throw UsageError(job_.output +
@@ -111,6 +123,9 @@ std::string Destination::publish(Staged staged) {
   } else if (target_.kind == Kind::callback) {
     job_.on_output(content.name, MappedFile(File::open(content.path)).view());
   } else {
+    if (target_.kind == Kind::zip) {
+      add_to_zip(content);
+    }
     held_.push_back(content);
   }
   return content.name;
@@ -123,9 +138,8 @@ void Destination::publish_held(Report& report) {
       publish_file(output.path, join_path(report.output, output.name));
     }
   } else if (target_.kind == Kind::zip) {
-    const std::string zip = scratch_.new_path();
-    write_zip(zip, held_);
-    publish_file(zip, replacement_target(job_.output));
+    zip_->finish();
+    publish_file(zip_path_, replacement_target(job_.output));
   } else if (target_.kind == Kind::file) {
     publish_file(held_.front().path, replacement_target(job_.output));
   } else {

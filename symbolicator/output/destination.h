@@ -48,6 +48,7 @@ class Destination {
   void finish(Report& report);
 
  private:
+  void add_to_zip(const PackedMember& member);
   void publish_held(Report& report);
 
   const Job& job_;
@@ -59,6 +60,8 @@ class Destination {
   Scratch scratch_;
   UniqueNames names_;
   std::vector<PackedMember> held_;
+  std::string zip_path_;
+  std::optional<ZipWriter> zip_;
 };
 
 }  // namespace symbolicate

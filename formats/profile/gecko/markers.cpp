@@ -75,11 +75,14 @@ void MarkerConverter::add(Marker marker, Payload& payload) const {
     payload.erase("cause");
   }
   MarkerCause cause;
-  if (const json::Value stack = payload["stack"]; const json::Value samples = stack["samples"]) {
-    cause = read_cause(samples);
-    cause.time += shift;
-    cause.tid = stack["tid"].raw();
-    payload.erase("stack");
+  std::string_view tid;
+  for (const auto& [key, value] : payload["stack"].members()) {
+    if (key == "tid") {
+      tid = value.raw();
+    } else if (key == "samples") {
+      cause = read_cause(value);
+      payload.erase("stack");
+    }
   }
 
   const std::string_view type = payload["type"].raw();
@@ -102,7 +105,7 @@ void MarkerConverter::add(Marker marker, Payload& payload) const {
   marker.data = payload.text(thread.payloads);
   if (cause.stack != no_index) {
     marker.cause = static_cast<Index>(thread.causes.size());
-    thread.causes.push_back(cause);
+    thread.causes.push_back({cause.stack, cause.time + shift, tid});
   }
   thread.markers.push_back(marker);
 }

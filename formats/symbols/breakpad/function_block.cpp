@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "formats/base/byte_masks.h"
 #include "formats/base/text.h"
 
 namespace symbolicate::breakpad {
@@ -24,6 +25,32 @@ std::optional<LineRecord> bisect(std::string_view text, std::uint64_t address) {
     }
   }
   return std::nullopt;
+}
+
+/// Takes the INLINE record that `text` begins with, if its spaces show it to have just one range,
+/// as most do, and that holds none of the addresses, as for most. Its other fields are not parsed.
+bool skip_distant_inline(std::string_view& text, std::span<const std::uint64_t> addresses) {
+  if (text.size() < 64 || !text.starts_with("INLINE ")) {
+    return false;
+  }
+  const std::uint64_t ends = match64(text.data(), [](Bytes16 b) { return b == '\n'; });
+  std::uint64_t spaces =
+      match64(text.data(), [](Bytes16 b) { return b == ' '; }) & (ends ^ (ends - 1));
+  for (int field = 0; field < 4; ++field) {
+    spaces &= spaces - 1;
+  }
+  if (ends == 0 || spaces == 0) {
+    return false;
+  }
+  Fields range(text.substr(0, lowest_bit(ends)).substr(lowest_bit(spaces) + 1));
+  const std::uint64_t start = range.hex();
+  const std::uint64_t size = range.hex();
+  const auto next = std::ranges::lower_bound(addresses, start);
+  if (!range.ok() || !range.rest().empty() || (next != addresses.end() && *next - start < size)) {
+    return false;
+  }
+  text.remove_prefix(lowest_bit(ends) + 1);
+  return true;
 }
 
 }  // namespace
@@ -75,11 +102,14 @@ void FunctionBlock::read(std::string_view block, std::span<const std::uint64_t> 
 
   // Writers put the INLINE records first, and no line record has an I.
   while (block.starts_with('I')) {
-    add_record(take_line(block));
+    if (!skip_distant_inline(block, addresses)) {
+      add_record(take_line(block));
+    }
   }
   if (block.size() >= least_to_bisect && block.find('I') == std::string_view::npos) {
     std::ranges::transform(addresses, lines_.begin(), [&](auto at) { return bisect(block, at); });
-    block = std::ranges::all_of(lines_, [](const auto& line) { return line.has_value(); }) ? "" : block;
+    block =
+        std::ranges::all_of(lines_, [](const auto& line) { return line.has_value(); }) ? "" : block;
   }
   while (!block.empty()) {
     add_record(take_line(block));

@@ -7,6 +7,7 @@
 
 #include "formats/base/errors.h"
 #include "formats/base/text.h"
+#include "formats/io/read_ahead.h"
 #include "formats/io/scratch.h"
 #include "formats/io/text_stream.h"
 #include "formats/symbols/breakpad/function_block.h"
@@ -216,7 +217,7 @@ class BreakpadTable final : public SymbolTable {
 
 std::shared_ptr<const SymbolTable> open_table(ModuleId id, Stream& text,
                                               std::optional<File> on_disk, Workers& workers) {
-  constexpr std::size_t piece_size = std::size_t{1} << 20;
+  constexpr std::size_t piece_size = std::size_t{256} << 10;
   const bool needs_copy = !on_disk;
   File file = needs_copy ? File::anonymous() : std::move(*on_disk);
   Indexer indexer;
@@ -229,26 +230,25 @@ std::shared_ptr<const SymbolTable> open_table(ModuleId id, Stream& text,
     offset += needs_copy && !is_needed ? 0 : lines.size();
   };
 
-  // One piece is indexed and copied while the next is read, which usually means inflated.
+  // For a plain file, reading ahead would only add a copy.
+  Workers nobody;
+  const auto ahead = read_ahead(text, needs_copy ? workers : nobody);
   Buffer reading;
-  Buffer indexing;
-  Workers::Task task;
-  while (const std::size_t count = read_fully(text, reading.room(piece_size).first(piece_size))) {
-    reading.resize(reading.size() + count);
-    const std::size_t whole = reading.view().rfind('\n') + 1;
-    if (reading.size() - whole > LineReader::max_line_size) {
+  for (std::size_t seen = 0;
+       const std::size_t count = ahead->read(reading.room(piece_size).first(piece_size));
+       seen = reading.size()) {
+    reading.resize(seen + count);
+    const std::size_t newline = reading.view().substr(seen).rfind('\n');
+    if (newline != std::string_view::npos) {
+      const std::string_view rest = reading.view().substr(seen + newline + 1);
+      take(reading.view().substr(0, seen + newline + 1));
+      std::ranges::copy(rest, reading.data());
+      reading.resize(rest.size());
+    } else if (reading.size() > LineReader::max_line_size) {
       throw Error(fmt::format("a line is longer than the limit of {} MiB",
                               LineReader::max_line_size >> 20));
     }
-    if (whole > 0) {
-      task.wait();
-      std::swap(reading, indexing);
-      reading.resize(0);
-      reading.append(indexing.view().substr(whole));
-      task = workers.start([&take, lines = indexing.view().substr(0, whole)] { take(lines); });
-    }
   }
-  task.wait();
 
   const std::string_view last_line = trim(reading.view());
   if (text.was_cut() || (!last_line.empty() && !is_record(last_line))) {
