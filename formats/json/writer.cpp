@@ -1,7 +1,14 @@
 #include "formats/json/writer.h"
 
+// RapidJSON 1.1.0 adds to a null pointer to learn that its empty stack must grow.
+#ifdef __clang__
+#pragma clang attribute push(__attribute__((no_sanitize("pointer-overflow"))), apply_to = function)
+#endif
 #include <rapidjson/stringbuffer.h>
 #include <rapidjson/writer.h>
+#ifdef __clang__
+#pragma clang attribute pop
+#endif
 
 #include <cmath>
 
