@@ -65,8 +65,8 @@ int run_command_line(std::vector<std::string> words) {
     print((is_named ? "" : overview()) + app.help());
     return 0;
   } catch (const CLI::ParseError& error) {
-    throw UsageError(fmt::format("{}; see `symbolicate {}--help`", error.what(),
-                                 is_named ? name + " " : ""));
+    throw UsageError(
+        fmt::format("{}; see `symbolicate {}--help`", error.what(), is_named ? name + " " : ""));
   }
   return command->run();
 }
@@ -92,7 +92,10 @@ void Arguments::text(const std::string& names, const std::string& value_name, st
 
 void Arguments::texts(const std::string& names, const std::string& value_name,
                       std::vector<std::string>& values, const std::string& help) {
-  app_.add_option(names, values, help)->type_name(value_name)->group(group_)->allow_extra_args(false);
+  app_.add_option(names, values, help)
+      ->type_name(value_name)
+      ->group(group_)
+      ->allow_extra_args(false);
 }
 
 void Arguments::text_pair(const std::string& names, const std::string& value_names,
@@ -102,7 +105,10 @@ void Arguments::text_pair(const std::string& names, const std::string& value_nam
     value.emplace(given.at(0), given.at(1));
     return true;
   };
-  app_.add_option(names, CLI::callback_t(take), help)->type_size(2)->type_name(value_names)->group(group_);
+  app_.add_option(names, CLI::callback_t(take), help)
+      ->type_size(2)
+      ->type_name(value_names)
+      ->group(group_);
 }
 
 void Arguments::choice(const std::string& names, const std::vector<std::string>& choices,
@@ -138,7 +144,8 @@ void Arguments::real(const std::string& names, const std::string& value_name,
     const bool has_sign = value_name == "PERCENT" && given.ends_with('%');
     value = parse_real(given.substr(0, given.size() - (has_sign ? 1 : 0)));
     if (!value || *value < least || *value > most) {
-      throw UsageError(fmt::format("{}: \"{}\" is no number from {} to {}", names, given, least, most));
+      throw UsageError(
+          fmt::format("{}: \"{}\" is no number from {} to {}", names, given, least, most));
     }
   };
   option(names, value_name, take, help);
@@ -146,7 +153,8 @@ void Arguments::real(const std::string& names, const std::string& value_name,
 
 void Arguments::size(const std::string& names, std::uint64_t& value, const std::string& help) {
   const auto take = [=, &value](const std::string& given) {
-    const std::size_t unit = given.empty() ? 0 : std::string("KMGT").find(to_upper(given).back()) + 1;
+    const std::size_t unit =
+        given.empty() ? 0 : std::string("KMGT").find(to_upper(given).back()) + 1;
     const auto number = parse_decimal(given.substr(0, given.size() - (unit > 0 ? 1 : 0)));
     if (!number || *number > ~std::uint64_t{0} >> (10 * unit)) {
       throw UsageError(fmt::format("{}: \"{}\" is no size, such as 4096 or 20G", names, given));

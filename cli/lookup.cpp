@@ -20,7 +20,8 @@ std::uint64_t parse_address(std::string_view word) {
 
 std::vector<std::uint64_t> read_addresses() {
   constexpr std::uint64_t unlimited = ~std::uint64_t{0};
-  const auto text = remove_byte_order_mark(unpack(stream_of(File::standard_input()), unlimited), unlimited);
+  const auto text =
+      remove_byte_order_mark(unpack(stream_of(File::standard_input()), unlimited), unlimited);
   std::vector<std::uint64_t> addresses;
   for (LineReader lines(*text.stream); const auto line = lines.next();) {
     for (std::string_view rest = trim(*line); !rest.empty(); rest = trim(rest)) {
@@ -85,7 +86,8 @@ class Lookup final : public Command {
 
     const ModuleReport report = module.report();
     if (report.status == ModuleStatus::unverified) {
-      print_message(fmt::format("warning: {}: unverified: it may be of another build", report.file));
+      print_message(
+          fmt::format("warning: {}: unverified: it may be of another build", report.file));
     }
     for (const Warning& warning : report.warnings) {
       print_message(fmt::format("warning: {}: {}", report.file, warning.message));

@@ -1,5 +1,7 @@
 #include "cli/shared_flags.h"
 
+#include "formats/profile/writer.h"
+
 namespace symbolicate::cli {
 
 void declare_sources(Arguments& arguments, Options& options) {
@@ -55,9 +57,13 @@ void declare_gates(Arguments& arguments, Gates& gates) {
 }
 
 void declare_format(Arguments& arguments, Job& job) {
+  std::vector<std::string> names;
+  for (const OutputFormat& format : output_formats()) {
+    names.emplace_back(format.name);
+  }
   arguments.choice(
-      "-f,--format", {"processed", "original", "folded", "pprof", "flamegraph", "html"},
-      [&job](std::size_t index) { job.format = static_cast<Format>(index); },
+      "-f,--format", names,
+      [&job](std::size_t index) { job.format = output_formats()[index].format; },
       "What to write (default: by the ending of OUT, else processed)");
   arguments.flag("--gzip", job.gzip, "Compress each output");
 }

@@ -19,7 +19,8 @@ std::string counted(std::uint64_t count, std::string_view noun) {
 
 /// Never rounds to "100.0%" or "0.0%" what is not.
 std::string percent(double value) {
-  return value > 0 && value < 0.1 ? "<0.1%" : fmt::format("{:.1f}%", std::floor(value * 10 + 1e-9) / 10);
+  return value > 0 && value < 0.1 ? "<0.1%"
+                                  : fmt::format("{:.1f}%", std::floor(value * 10 + 1e-9) / 10);
 }
 
 void add_warnings(const Report& report, Detail detail, Lines& lines) {
@@ -53,12 +54,12 @@ void add_warnings(const Report& report, Detail detail, Lines& lines) {
 void add_module(const ModuleReport& module, Detail detail, Lines& lines) {
   const bool has_symbols = !module.source.empty();
   const std::string name = module.name.empty() ? "(no name)" : module.name;
-  lines.push_back(fmt::format(
-      "  {:>6}  {}{}: {}{}", percent(module.share), name,
-      module.debug_id.empty() ? "" : " " + module.debug_id, to_string(module.status),
-      has_symbols ? fmt::format(", {} of {} addresses named by {}", module.resolved,
-                                module.addresses, module.file)
-                  : ""));
+  lines.push_back(
+      fmt::format("  {:>6}  {}{}: {}{}", percent(module.share), name,
+                  module.debug_id.empty() ? "" : " " + module.debug_id, to_string(module.status),
+                  has_symbols ? fmt::format(", {} of {} addresses named by {}", module.resolved,
+                                            module.addresses, module.file)
+                              : ""));
   if (has_symbols && detail != Detail::all) {
     return;
   }
@@ -76,10 +77,11 @@ void add_modules(const Report& report, Detail detail, Lines& lines) {
   double share_left_out = 0;
   for (const ModuleReport& module : report.modules) {
     // A stale or damaged file that the user named matters even if few frames lie in it.
-    const bool is_doubtful =
-        module.status == ModuleStatus::unverified || module.status == ModuleStatus::corrupt ||
-        module.status == ModuleStatus::ambiguous;
-    if (detail != Detail::all && module.status == ModuleStatus::resolved && module.unnamed_share < 1) {
+    const bool is_doubtful = module.status == ModuleStatus::unverified ||
+                             module.status == ModuleStatus::corrupt ||
+                             module.status == ModuleStatus::ambiguous;
+    if (detail != Detail::all && module.status == ModuleStatus::resolved &&
+        module.unnamed_share < 1) {
       continue;
     }
     if (detail != Detail::all && listed >= usual_modules * (is_doubtful ? 2 : 1)) {
@@ -88,9 +90,10 @@ void add_modules(const Report& report, Detail detail, Lines& lines) {
       continue;
     }
     if (listed++ == 0) {
-      lines.emplace_back(detail == Detail::all
-                             ? "Modules, with their share of the frames:"
-                             : "Modules that lack symbols or proof, with their share of the frames:");
+      lines.emplace_back(
+          detail == Detail::all
+              ? "Modules, with their share of the frames:"
+              : "Modules that lack symbols or proof, with their share of the frames:");
     }
     add_module(module, detail, lines);
   }
@@ -106,15 +109,16 @@ std::string headline(const Report& report) {
     samples += profile.status == ProfileStatus::failed ? 0 : profile.samples;
   }
   const auto count = [&](ProfileStatus status) {
-    return static_cast<std::size_t>(std::ranges::count(report.profiles, status, &ProfileReport::status));
+    return static_cast<std::size_t>(
+        std::ranges::count(report.profiles, status, &ProfileReport::status));
   };
   const std::size_t failed = count(ProfileStatus::failed);
   const std::size_t salvaged = count(ProfileStatus::salvaged);
-  return fmt::format("{}{}, {}, coverage {}{}{}", counted(report.profiles.size() - failed, "profile"),
-                     salvaged > 0 ? fmt::format(" ({} salvaged)", salvaged) : "",
-                     counted(samples, "sample"), percent(report.coverage),
-                     failed > 0 ? fmt::format("; {} failed", failed) : "",
-                     report.output.empty() || report.output == "-" ? "" : " -> " + report.output);
+  return fmt::format(
+      "{}{}, {}, coverage {}{}{}", counted(report.profiles.size() - failed, "profile"),
+      salvaged > 0 ? fmt::format(" ({} salvaged)", salvaged) : "", counted(samples, "sample"),
+      percent(report.coverage), failed > 0 ? fmt::format("; {} failed", failed) : "",
+      report.output.empty() || report.output == "-" ? "" : " -> " + report.output);
 }
 
 }  // namespace

@@ -44,7 +44,8 @@ std::vector<Index> expand_frames(const ProfileSymbols& symbols, Thread& thread) 
 
   for (FrameRow frame : thread.frames) {
     const Index library = frame.library;
-    const Symbol* const symbol = frame.has_address() ? symbols[library].find(frame.address) : nullptr;
+    const Symbol* const symbol =
+        frame.has_address() ? symbols[library].find(frame.address) : nullptr;
     if (symbol == nullptr) {
       frame.symbol = frame.symbol == no_index ? no_index : add_native(thread.symbols[frame.symbol]);
       frames.push_back(frame);

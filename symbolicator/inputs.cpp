@@ -21,8 +21,7 @@ FileRef as_file(Session& session, const Input& input, const std::string& shown) 
     path = download_input(input.name, session.context);
   } else if (input.name == "-" || !is_regular_file(path)) {
     auto pipe = stream_of(input.name == "-" ? File::standard_input() : File::open(path));
-    PeekStream limited(std::move(pipe),
-                       session.options.max_unpacked_bytes);
+    PeekStream limited(std::move(pipe), session.options.max_unpacked_bytes);
     path = session.scratch.store(limited);
   }
   FileRef file = file_on_disk(path);
@@ -73,9 +72,9 @@ Batch open_inputs(Session& session, std::span<const Input> inputs) {
     open.path = names_path(input) ? input.name : "";
     try {
       std::vector<FileRef> files = list_files(session, input, open);
-      open.sources = session.search.chain_of(
-          sources_of_input(open.name, open.path,
-                           open.is_collection ? files : std::span<const FileRef>(), session.context));
+      open.sources = session.search.chain_of(sources_of_input(
+          open.name, open.path, open.is_collection ? files : std::span<const FileRef>(),
+          session.context));
       for (FileRef& file : files) {
         std::string relative_path = safe_relative_path(file.name);
         batch.files.push_back({batch.inputs.size() - 1, std::move(file), std::move(relative_path)});

@@ -27,7 +27,8 @@ void Module::lookup(std::span<const std::uint64_t> addresses,
   std::vector<Frame> frames;
   for (std::size_t index = 0; index < addresses.size(); ++index) {
     const Symbol* const symbol = symbols.find(addresses[index]);
-    const auto found = symbol != nullptr ? symbols.frames_of(*symbol) : std::span<const SymbolFrame>();
+    const auto found =
+        symbol != nullptr ? symbols.frames_of(*symbol) : std::span<const SymbolFrame>();
     frames.resize(std::max(frames.size(), found.size()));  // Never fewer, to reuse their strings.
     for (std::size_t level = 0; level < found.size(); ++level) {
       frames[level].function = symbols.strings[found[level].function];
@@ -88,9 +89,10 @@ Module Symbolicator::open_file(const std::string& path, const std::string& debug
   const ModuleId& id = found.table->info().id;
   // With no id to check, the file is the module.
   const bool verified = found.verified || debug_id.empty();
-  state->located = {found.table,
-                    {id.debug_name, id.debug_id,
-                     verified ? ModuleStatus::resolved : ModuleStatus::unverified, path, found.file}};
+  state->located = {
+      found.table,
+      {id.debug_name, id.debug_id, verified ? ModuleStatus::resolved : ModuleStatus::unverified,
+       path, found.file}};
   return Module(std::move(state));
 }
 

@@ -22,7 +22,11 @@ void write_texts(std::string_view key, const std::vector<std::string>& texts, js
 }
 
 void write_profile(const ProfileReport& profile, json::Writer& out) {
-  out.begin_object().key("input").string(profile.input).key("member").string_or_null(profile.member);
+  out.begin_object()
+      .key("input")
+      .string(profile.input)
+      .key("member")
+      .string_or_null(profile.member);
   out.key("status").string(to_string(profile.status)).key("error").string_or_null(profile.error);
   write_texts("outputs", profile.outputs, out);
   out.key("samples").integer(profile.samples);
@@ -31,7 +35,11 @@ void write_profile(const ProfileReport& profile, json::Writer& out) {
 }
 
 void write_module(const ModuleReport& module, json::Writer& out) {
-  out.begin_object().key("name").string(module.name).key("debug_id").string_or_null(module.debug_id);
+  out.begin_object()
+      .key("name")
+      .string(module.name)
+      .key("debug_id")
+      .string_or_null(module.debug_id);
   out.key("status").string(to_string(module.status)).key("source").string_or_null(module.source);
   out.key("file").string_or_null(module.file);
   out.key("addresses").integer(module.addresses).key("resolved").integer(module.resolved);

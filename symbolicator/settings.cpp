@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <concepts>
 #include <limits>
 
 #include "formats/base/text.h"
+#include "formats/profile/writer.h"
 #include "symbolicate/error.h"
 
 namespace symbolicate {
@@ -63,11 +63,10 @@ class Setting {
   }
 
   void assign(std::optional<Format>& field) const {
-    constexpr std::array<std::string_view, 6> names = {"processed", "original",   "folded",
-                                                       "pprof",     "flamegraph", "html"};
-    const auto* const found = std::ranges::find(names, value_);
-    expect(found != names.end(), "a format");
-    field = static_cast<Format>(found - names.begin());
+    const auto formats = output_formats();
+    const auto found = std::ranges::find(formats, value_, &OutputFormat::name);
+    expect(found != formats.end(), "a format");
+    field = found->format;
   }
 
   std::string_view name_;

@@ -53,7 +53,8 @@ void Tally::add(const ModuleId& module, const Located& located,
   const std::scoped_lock lock(mutex_);
   // Two inputs that bring their own symbols may find different ones for one module.
   const std::string key = module_key(module) + "\n" +
-                          std::string(to_string(located.report.status)) + "\n" + located.report.file;
+                          std::string(to_string(located.report.status)) + "\n" +
+                          located.report.file;
   Module& sum = modules_.try_emplace(key, Module{located, {}, {}, {}}).first->second;
   add_new(sum.located.report.warnings, located.report.warnings);
   unite(sum.asked, asked);

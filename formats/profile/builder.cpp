@@ -87,7 +87,8 @@ Index LibraryList::add(Library library) {
   const Index index = finder_.find_or_add(hash, fresh, [&](Index row) {
     const Library& other = libraries_[row];
     return other.address_space == library.address_space &&
-           other.anchor_address == library.anchor_address && other.anchor_name == library.anchor_name && module_key(other.id) == key;
+           other.anchor_address == library.anchor_address &&
+           other.anchor_name == library.anchor_name && module_key(other.id) == key;
   });
   if (index == fresh) {
     libraries_.push_back(std::move(library));

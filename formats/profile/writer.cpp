@@ -15,12 +15,12 @@ void write_original(const Profile& profile, const WriteContext& context, Sink& o
 }
 
 constexpr std::array formats{
-    OutputFormat{Format::processed, ".json", write_processed},
-    OutputFormat{Format::original, "", write_original},
-    OutputFormat{Format::folded, ".folded", write_folded},
-    OutputFormat{Format::pprof, ".pb.gz", write_pprof},
-    OutputFormat{Format::flamegraph, ".svg", write_flame_graph},
-    OutputFormat{Format::html, ".html", nullptr},
+    OutputFormat{Format::processed, "processed", ".json", write_processed},
+    OutputFormat{Format::original, "original", "", write_original},
+    OutputFormat{Format::folded, "folded", ".folded", write_folded},
+    OutputFormat{Format::pprof, "pprof", ".pb.gz", write_pprof},
+    OutputFormat{Format::flamegraph, "flamegraph", ".svg", write_flame_graph},
+    OutputFormat{Format::html, "html", ".html", nullptr},
 };
 
 }  // namespace

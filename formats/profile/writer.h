@@ -20,6 +20,7 @@ struct WriteContext {
 
 struct OutputFormat {
   Format format;
+  std::string_view name;  ///< As `--format` takes it.
   /// Ends its files' names, and implies it at the end of `-o`. Empty: the input's own.
   /// If it ends in ".gz", the sink that `write` gets compresses.
   std::string_view extension;

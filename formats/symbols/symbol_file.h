@@ -20,8 +20,8 @@ class NativeWorkers;
 /// Symbols that may be used for a module.
 struct Found {
   std::shared_ptr<const SymbolTable> table{};
-  std::string file{};     ///< For the report.
-  bool verified = false;  ///< Whether an id proves that they are of the module's build.
+  std::string file{};               ///< For the report.
+  bool verified = false;            ///< Whether an id proves that they are of the module's build.
   std::vector<Warning> warnings{};  ///< About how the file was got.
 };
 

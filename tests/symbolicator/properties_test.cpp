@@ -13,8 +13,8 @@ namespace {
 /// Valid inputs of each target, in "seeds", and those that once broke it, in "regressions".
 std::vector<std::string> inputs_of(std::string_view kind, std::string_view target) {
   std::vector<std::string> inputs;
-  for (const FileRef& file : list_directory(testdata("fuzz/" + std::string(kind)), true)) {
-    if (file.name.starts_with(std::string(target) + "/")) {
+  for (const FileRef& file : list_directory(testdata("fuzz"), true)) {
+    if (file.name.starts_with(std::string(kind) + "/" + std::string(target) + "/")) {
       inputs.emplace_back(read_all(*file.open()).view());
     }
   }
@@ -60,8 +60,8 @@ TEST_CASE("any prefix of a valid input is salvaged or refused") {
 
 TEST_CASE("symbolicating keeps sample totals, and writing and reading back changes nothing") {
   const Options bare{.system = false};
-  const Options with_symbols{.symbols = {testdata("fuzz/seeds/sym")}, .system = false,
-                             .ignore_id = true};
+  const Options with_symbols{
+      .symbols = {testdata("fuzz/seeds/sym")}, .system = false, .ignore_id = true};
   for (const std::string& input : inputs_of("seeds", "profile")) {
     CAPTURE(input);
     const double samples = sample_count(profile_of(input));

@@ -21,10 +21,11 @@ Options demo_options() { return {.symbols = {testdata("demo/symbols.zip")}, .job
 
 Outputs run_demo(const Symbolicator& symbolicator, std::string_view zip) {
   Outputs outputs;
-  std::ignore = symbolicator.run(
-      {.inputs = {{"demo", zip}},
-       .on_output = [&](std::string_view name, std::string_view bytes) { outputs.emplace(name, bytes); },
-       .format = Format::folded});
+  std::ignore =
+      symbolicator.run({.inputs = {{"demo", zip}},
+                        .on_output = [&](std::string_view name,
+                                         std::string_view bytes) { outputs.emplace(name, bytes); },
+                        .format = Format::folded});
   return outputs;
 }
 
@@ -43,7 +44,8 @@ TEST_CASE("a harness can cancel a run") {
   std::atomic<bool> has_begun = false;
   options.progress = [&](const Progress& progress) { has_begun = progress.done > 0; };
   options.cancelled = [&] { return has_begun.load(); };
-  CHECK_THROWS_AS(run_demo(Symbolicator(options), read_file(testdata("demo/profiles.zip"))), Cancelled);
+  CHECK_THROWS_AS(run_demo(Symbolicator(options), read_file(testdata("demo/profiles.zip"))),
+                  Cancelled);
 }
 
 TEST_SUITE("threads") {
@@ -53,14 +55,14 @@ TEST_SUITE("threads") {
     std::vector<Outputs> results(4);
     on_four_threads([&](std::size_t index) { results[index] = run_demo(symbolicator, zip); });
     CHECK(results[0].size() == 6);
-    CHECK(results[0]["game.example/cycle_0.folded"].find(";js::gc::Collect();js::gc::Mark(Cell*) ") !=
-          std::string::npos);
+    CHECK(results[0]["game.example/cycle_0.folded"].find(
+              ";js::gc::Collect();js::gc::Mark(Cell*) ") != std::string::npos);
     CHECK(std::ranges::count(results, results[0]) == 4);
   }
 
   TEST_CASE("one Module answers several threads at once") {
-    const Module module = Symbolicator(demo_options())
-                              .open({"libbrowser.so", "D3305EED0123456789ABCDEF012345670"});
+    const Module module =
+        Symbolicator(demo_options()).open({"libbrowser.so", "D3305EED0123456789ABCDEF012345670"});
     const std::vector<std::uint64_t> addresses{0x1010, 0x10};
     std::vector<std::vector<std::vector<Frame>>> results(4);
     on_four_threads([&](std::size_t index) { results[index] = module.lookup(addresses); });

@@ -11,8 +11,7 @@ namespace {
 std::string field(std::string_view name) {
   std::string text(name);
   std::ranges::replace(text, ';', ':');
-  std::ranges::replace_if(
-      text, [](char c) { return c == '\n' || c == '\r'; }, ' ');
+  std::ranges::replace_if(text, [](char c) { return c == '\n' || c == '\r'; }, ' ');
   return text;
 }
 

@@ -57,8 +57,8 @@ FuncTable::FuncTable(const Profile& profile, const Thread& thread) : strings(thr
                     frame.function_column,
                     frame.kind == FrameKind::javascript,
                     frame.relevant_for_js};
-    func_of_frame.push_back(intern_row(funcs, func_finder, func,
-                                       hash_of(name, func.file, func.resource, func.line)));
+    func_of_frame.push_back(
+        intern_row(funcs, func_finder, func, hash_of(name, func.file, func.resource, func.line)));
   }
 }
 

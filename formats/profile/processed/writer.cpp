@@ -180,7 +180,8 @@ void write_processed(const Profile& profile, const WriteContext& /*context*/, Si
   const char* separator = "";
   out.write(R"(,"counters":[)");
   for (const Counter& counter : profile.counters) {
-    if (const Index thread = thread_of(profile, counter); thread != no_index && !counter.time.empty()) {
+    if (const Index thread = thread_of(profile, counter);
+        thread != no_index && !counter.time.empty()) {
       out.write(std::exchange(separator, ","));
       write_counter(counter, pids[counter.process], thread, out);
     }

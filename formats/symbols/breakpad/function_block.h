@@ -16,7 +16,9 @@ class FunctionBlock {
 
   [[nodiscard]] std::string_view name() const { return name_; }
   /// The calls inlined at the nth address, outermost first.
-  [[nodiscard]] std::span<const InlineRecord> inlines_at(std::size_t n) const { return inlines_[n]; }
+  [[nodiscard]] std::span<const InlineRecord> inlines_at(std::size_t n) const {
+    return inlines_[n];
+  }
   [[nodiscard]] const std::optional<LineRecord>& line_at(std::size_t n) const { return lines_[n]; }
   /// Where the lines begin that it came across and could not parse.
   [[nodiscard]] std::span<const char* const> bad_lines() const { return bad_lines_; }

@@ -95,7 +95,8 @@ void Indexer::add_line(std::string_view rest, std::uint64_t offset) {
       index_.publics.push_back({symbol->address, span_of(symbol->name)});
     }
   } else if (const auto named = parse_name(line)) {
-    (line[0] == 'F' ? index_.files : index_.origins).push_back({named->number, span_of(named->name)});
+    (line[0] == 'F' ? index_.files : index_.origins)
+        .push_back({named->number, span_of(named->name)});
   } else if (line.starts_with("MODULE ") || (offset == 0 && contains(line, "MODULE "))) {
     if (std::exchange(has_module_, true)) {
       throw Error("it has a second MODULE record, so whose symbols follow is unclear");
