@@ -35,7 +35,8 @@ class ReadAhead final : public Stream {
     }
     const std::string_view piece = pieces_[used_ % pieces_.size()].view();
     const std::size_t count = piece.copy(into.data(), into.size(), position_);
-    if ((position_ += count) == piece.size()) {
+    position_ += count;
+    if (position_ == piece.size()) {
       position_ = 0;
       change([this] { ++used_; });
     }

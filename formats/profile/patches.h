@@ -14,7 +14,7 @@ class Patches {
   void replace(std::string_view part, std::string text) {
     patches_.push_back({part, std::move(text)});
   }
-  void insert(const char* before, std::string text) { replace({before, 0}, std::move(text)); }
+  void insert(const char* before, std::string text) { replace({before, before}, std::move(text)); }
 
   /// Writes `text` with the changes that lie in it. Of two that overlap, the earlier one holds.
   void apply(std::string_view text, Sink& out);

@@ -155,6 +155,7 @@ Profile read_json(std::shared_ptr<const json::Document> document, const ReadCont
 
   const json::Value meta = layout.processes.front().meta;
   std::vector<json::Value> libs;
+  libs.reserve(layout.processes.size());
   for (const ProcessText& process : layout.processes) {
     libs.push_back(process.libs);
   }
