@@ -35,6 +35,10 @@ BAD = {
     "cut in meta": ('{"meta":{"version":31,', "cut short"),
     "bad syntax": (json.dumps(profile()).replace('"GeckoMain"', "nope"), "byte "),
     "text after the end": (json.dumps(profile()) + "x", "follows"),
+    "a column without a position": (
+        json.dumps(profile()).replace('"time": 1', '"time": "1"'),
+        "no position",
+    ),
     "cyclic stacks": (with_table("stackTable", [[1, 0], [0, 1]]), "not an earlier row"),
     "no such stack": (with_table("samples", [[9, 0]]), "stack 9 is out of range"),
     "no such string": (with_table("frameTable", [[0], [9]]), "string 9 is out of range"),

@@ -82,6 +82,7 @@ def test_records(symbolicate, case):
     "content, warning",
     [
         (sym("FUNC 1000 10 0 a\n").replace("\n", "\r\n").encode(), ""),
+        (sym("FUNC 1000 10 0 a\n").replace("\n", "  \n").encode(), ""),
         (b"\xef\xbb\xbf" + sym("FUNC 1000 10 0 a\n").encode(), ""),
         (("symbols of libt\n\n" + sym("\nFUNC 1000 10 0 a\n")).encode(), ""),
         (gzip.compress(sym("FUNC 1000 10 0 a\n").encode()), ""),
@@ -101,6 +102,7 @@ def test_files_as_they_are_saved(symbolicate, content, warning):
     [
         sym("FUNC 1000 10 0 a\n1000 1").encode(),
         sym("FUNC 1000 10 0 a\nFUN").encode(),
+        sym("FUNC 1000 10 0 a\n").replace("\n", "\r").encode(),
         gzip.compress(sym("FUNC 1000 10 0 a\n").encode())[:-4],
         (sym("FUNC 1000 10 0 a\n") + sym("FUNC 2000 10 0 b\n", OTHER_ID)).encode(),
     ],

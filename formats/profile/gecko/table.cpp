@@ -15,7 +15,10 @@ Table::Table(json::Value table, std::initializer_list<std::string_view> columns)
   for (const auto& [name, value] : schema.members()) {
     const auto* const column = std::ranges::find(columns, name);
     const std::uint64_t position = value.unsigned_integer().value_or(max_columns);
-    if (column != columns.end() && position < max_columns) {
+    if (column != columns.end()) {
+      if (position >= max_columns) {
+        value.cursor().fail("a schema gives no position for a column");
+      }
       wanted_at_.resize(std::max<std::size_t>(wanted_at_.size(), position + 1), unwanted);
       wanted_at_[position] = static_cast<std::size_t>(column - columns.begin());
     }

@@ -8,6 +8,7 @@
 namespace symbolicate::breakpad {
 
 std::optional<SymbolRecord> parse_symbol(std::string_view line) {
+  line = trim(line);
   const bool is_func = consume_prefix(line, "FUNC ");
   if (!is_func && !consume_prefix(line, "PUBLIC ")) {
     return std::nullopt;
@@ -21,6 +22,7 @@ std::optional<SymbolRecord> parse_symbol(std::string_view line) {
 }
 
 std::optional<NameRecord> parse_name(std::string_view line) {
+  line = trim(line);
   const bool is_origin = consume_prefix(line, "INLINE_ORIGIN ");
   if (!is_origin && !consume_prefix(line, "FILE ")) {
     return std::nullopt;

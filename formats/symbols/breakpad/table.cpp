@@ -251,6 +251,9 @@ std::shared_ptr<const SymbolTable> open_table(ModuleId id, Stream& text,
   }
 
   const std::string_view last_line = trim(reading.view());
+  if (contains(last_line, "\r")) {
+    throw Error("its lines end in a carriage return alone; convert it with: tr '\\r' '\\n'");
+  }
   if (text.was_cut() || (!last_line.empty() && !is_record(last_line))) {
     throw Error(text.was_cut() ? "cut short: its compressed stream ends early"
                                : "cut short: its last line is not a whole record");
