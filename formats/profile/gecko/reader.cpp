@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "formats/base/errors.h"
+#include "formats/io/pages.h"
 #include "formats/profile/builder.h"
 #include "formats/profile/gecko/rewriter.h"
 #include "formats/profile/gecko/thread_reader.h"
@@ -185,6 +186,9 @@ Profile read_json(std::shared_ptr<const json::Document> document, const ReadCont
     });
     thread.process = text.process;
     describe_thread(text.object, surroundings.shift, thread);
+    if (!context.for_rewriting && text.samples.is_object()) {
+      discard_pages(text.samples.raw());  // Often half the text, and nothing points into it.
+    }
     if (!settle_times(thread, profile.meta.interval)) {
       has_times = false;
     }
