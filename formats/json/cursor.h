@@ -27,6 +27,12 @@ class Cursor {
     next_ += found ? 1 : 0;
     return found;
   }
+  /// Takes `text`, if exactly that comes next.
+  bool consume(std::string_view text) {
+    const bool found = std::string_view(next_, end_).starts_with(text);
+    next_ += found ? text.size() : 0;
+    return found;
+  }
   void expect(char wanted) {
     if (!consume(wanted)) {
       fail_expecting(wanted);
@@ -103,10 +109,9 @@ class Cursor {
  private:
   char peek_past_space();
   bool literal(std::string_view word) {
-    if (!std::string_view(next_, end_).starts_with(word)) {
+    if (!consume(word)) {
       fail("expected a value");
     }
-    next_ += word.size();
     return true;
   }
   void skip_value(std::size_t depth);

@@ -85,6 +85,35 @@ def test_processed_has_inline_frames_files_and_marker_stacks(convert):
     assert data == {"type": "Text", "big": 2**64 + 384}
 
 
+def test_each_marker_keeps_its_own_stack_however_alike_their_text(convert):
+    def captured(columns, row, tid):
+        return {"type": "Text", "stack": {"samples": table(columns, [row]), "tid": tid}}
+
+    payloads = [
+        captured("stack time", [0, 5], 7),
+        captured("stack time", [1, 6], 7),
+        captured("stack time", [0, 7], 8),
+        {"type": "Text"},
+        captured("time stack", [0, 1], 8),
+        {"type": "Text", "stack": "no backtrace"},
+        captured("time stack", [1, 0], 8),
+    ]
+    markers = [("M", time, 0, 0, payload) for time, payload in enumerate(payloads)]
+    (out,) = convert(process(thread([["a"], ["b"]], markers)), "processed")["threads"]
+    data = out["markers"]["data"]
+    causes = [it.get("cause") for it in data]
+    assert [it and (names_of(out, it["stack"]), it["time"], it["tid"]) for it in causes] == [
+        ("a", 5, 7),
+        ("b", 6, 7),
+        ("a", 7, 8),
+        None,
+        ("b", 0, 8),
+        None,
+        ("a", 1, 8),
+    ]
+    assert data[5] == payloads[5]
+
+
 def test_a_child_is_put_on_the_parents_clock(convert):
     markers = [
         ("Load", 5, 7, 1, {"type": "Network", "startTime": 5, "responseEnd": 6.5, "id": 1}),

@@ -75,14 +75,9 @@ void MarkerConverter::add(Marker marker, Payload& payload) const {
     payload.erase("cause");
   }
   MarkerCause cause;
-  std::string_view tid;
-  for (const auto& [key, value] : payload["stack"].members()) {
-    if (key == "tid") {
-      tid = value.raw();
-    } else if (key == "samples") {
-      cause = read_cause(value);
-      payload.erase("stack");
-    }
+  if (payload["stack"] && payload.backtrace().samples) {
+    cause = read_cause(payload.backtrace());
+    payload.erase("stack");
   }
 
   const std::string_view type = payload["type"].raw();
@@ -105,7 +100,7 @@ void MarkerConverter::add(Marker marker, Payload& payload) const {
   marker.data = payload.text(thread.payloads);
   if (cause.stack != no_index) {
     marker.cause = static_cast<Index>(thread.causes.size());
-    thread.causes.push_back({cause.stack, cause.time + shift, tid});
+    thread.causes.push_back({cause.stack, cause.time + shift, payload.backtrace().tid});
   }
   thread.markers.push_back(marker);
 }

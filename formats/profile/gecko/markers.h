@@ -15,8 +15,8 @@ struct MarkerConverter {
   unsigned version;  ///< Of the Gecko format.
   double shift;      ///< From the process's clock to the profile's.
   const DocShellIds& doc_shells;
-  /// Reads the `samples` of a captured stack. Its time is on the process's clock.
-  std::function<MarkerCause(json::Value samples)> read_cause;
+  /// The time that it gives is on the process's clock.
+  std::function<MarkerCause(const Backtrace&)> read_cause;
 
   /// Adds a marker with a phase, as from version 20. It may become an allocation instead.
   void add(Marker marker, Payload& payload) const;

@@ -11,7 +11,7 @@ class ObjectThreadReader {
       : context_(context),
         sites_(sites),
         markers_{builder_.thread, context.version, context.shift, context.doc_shells,
-                 [this](json::Value samples) { return read_cause(samples); }} {}
+                 [this](const Backtrace& backtrace) { return read_cause(backtrace.samples); }} {}
 
   Thread read(json::Value samples, json::Value markers) && {
     Samples& columns = builder_.thread.samples;

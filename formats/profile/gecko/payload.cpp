@@ -29,8 +29,10 @@ void Payload::read(json::Cursor& cursor) {
     return;
   }
   const char* const start = cursor.position();
-  cursor.object(
-      [&](std::string_view key) { fields_.push_back({key, json::Value(cursor.skip())}); });
+  cursor.object([&](std::string_view key) {
+    fields_.push_back(
+        {key, json::Value(key == "stack" ? backtraces_.take(cursor) : cursor.skip())});
+  });
   original_ = {start, cursor.position()};
 }
 

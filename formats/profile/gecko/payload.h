@@ -6,6 +6,7 @@
 
 #include "formats/base/string_table.h"
 #include "formats/json/document.h"
+#include "formats/profile/gecko/backtrace.h"
 
 namespace symbolicate::gecko {
 
@@ -27,6 +28,8 @@ class Payload {
     }
     return {};
   }
+  /// What the field `stack` holds, if there is such a field.
+  [[nodiscard]] const Backtrace& backtrace() const { return backtraces_.last(); }
   /// Whether a field is the string `plain`, which needs no escapes.
   [[nodiscard]] bool is(std::string_view key, std::string_view plain) const;
 
@@ -42,6 +45,7 @@ class Payload {
   std::vector<json::Member> fields_;
   std::string_view original_;
   bool changed_ = false;
+  BacktraceReader backtraces_;
   TextArena values_;
   std::string joined_;
 };

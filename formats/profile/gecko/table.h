@@ -22,6 +22,8 @@ class Table {
   /// Never too few, and quick: for reserving room.
   [[nodiscard]] std::size_t most_rows() const;
   [[nodiscard]] json::Value data() const { return data_; }
+  /// Puts other rows under the same schema.
+  void set_data(json::Value data) { data_ = data; }
 
   /// Calls `take_cell(column, cursor)`, which must take one value, for each wanted cell, and
   /// `end_row()` after each row.

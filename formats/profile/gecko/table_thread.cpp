@@ -232,18 +232,22 @@ class TableThreadReader {
         });
   }
 
-  MarkerCause read_cause(json::Value samples) {
+  MarkerCause read_cause(const Backtrace& backtrace) {
+    if (backtrace.samples.raw().data() != cause_source_) {
+      cause_source_ = backtrace.samples.raw().data();
+      cause_table_ = Table(backtrace.samples, {"stack", "time"});
+    }
     MarkerCause cause;
-    Table(samples, {"stack", "time"})
-        .read(
-            [&](std::size_t column, json::Cursor& cursor) {
-              if (column == 0) {
-                cause.stack = stack(cursor.index(), Role::caller);
-              } else {
-                cause.time = cursor.number();
-              }
-            },
-            [] {});
+    cause_table_.set_data(backtrace.rows);
+    cause_table_.read(
+        [&](std::size_t column, json::Cursor& cursor) {
+          if (column == 0) {
+            cause.stack = stack(cursor.index(), Role::caller);
+          } else {
+            cause.time = cursor.number();
+          }
+        },
+        [] {});
     return cause;
   }
 
@@ -252,8 +256,9 @@ class TableThreadReader {
     const json::Value source = source_["markers"];
     const Table table(source.is_cut() ? json::Value() : source,
                       {"name", "startTime", "endTime", "phase", "category", "data", "time"});
-    const MarkerConverter converter{thread_, context_.version, context_.shift, context_.doc_shells,
-                                    [this](json::Value samples) { return read_cause(samples); }};
+    const MarkerConverter converter{
+        thread_, context_.version, context_.shift, context_.doc_shells,
+        [this](const Backtrace& backtrace) { return read_cause(backtrace); }};
     const bool has_phases = table.has(phase);
     const Marker blank{.category = default_category(context_.meta)};
     Marker marker = blank;
@@ -299,6 +304,8 @@ class TableThreadReader {
   std::vector<RawFrame> frames_;
   std::vector<RawStack> stacks_;
   std::vector<Index> unmade_callers_;
+  Table cause_table_{{}, {}};
+  const char* cause_source_ = nullptr;  ///< The text whose schema `cause_table_` has.
 };
 
 }  // namespace

@@ -11,10 +11,12 @@ namespace symbolicate::processed {
 /// How a cell is written.
 namespace cell {
 
-inline constexpr auto integer = json::emit_integer;
 inline constexpr auto number = json::emit_number;
 inline constexpr auto time = json::emit_time;
 
+inline void integer(Sink& out, std::uint64_t value) {
+  value < 10 ? out.put(static_cast<char>('0' + value)) : json::emit_integer(out, value);
+}
 inline void index(Sink& out, Index value) {
   value == no_index ? out.write("null") : integer(out, value);
 }

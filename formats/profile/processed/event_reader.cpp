@@ -147,11 +147,11 @@ class MarkerReader {
       add(marker, *start, *end);
       return;
     }
-    const auto read_cause = [&](json::Value samples) {
-      const auto rows = samples["data"].elements();
+    const auto read_cause = [&](const gecko::Backtrace& backtrace) {
+      const auto rows = backtrace.rows.elements();
       const auto cells = rows.empty() ? rows : rows[0].elements();
       const auto cell = [&](std::string_view column) {
-        const auto at = samples["schema"][column].unsigned_integer().value_or(no_index);
+        const auto at = backtrace.samples["schema"][column].unsigned_integer().value_or(no_index);
         return at < cells.size() ? cells[at] : json::Value();
       };
       return MarkerCause{checked_stack(cell("stack")), cell("time").number().value_or(no_value)};
