@@ -22,19 +22,28 @@ struct DeflateSink::Piece {
     is_packed = false;
     packed.resize(0);
     const auto out = packed.room(plain.size() + plain.size() / 8 + 1024);
-    isal_deflate_stateless_init(&stream);
+    isal_deflate_init(&stream);
     stream.level = 1;
     stream.level_buf = reinterpret_cast<std::uint8_t*>(tables.room(ISAL_DEF_LVL1_SMALL).data());
     stream.level_buf_size = ISAL_DEF_LVL1_SMALL;
-    stream.flush = FULL_FLUSH;
+    stream.flush = SYNC_FLUSH;
     stream.next_in = reinterpret_cast<std::uint8_t*>(plain.data());
-    stream.avail_in = static_cast<std::uint32_t>(plain.size());
     stream.next_out = reinterpret_cast<std::uint8_t*>(out.data());
     stream.avail_out = static_cast<std::uint32_t>(out.size());
   }
 
   /// Makes blocks that end on a byte and refer to nothing before them; none if that fails.
-  void pack() { packed.resize(isal_deflate_stateless(&stream) == COMP_OK ? stream.total_out : 0); }
+  void pack() {
+    // Where ISA-L's main loop begins a stream, it hashes the stream's address as if that were data.
+    // A start that is too short for that loop keeps the bytes the same from run to run.
+    const std::size_t start = std::min<std::size_t>(plain.size(), 16);
+    packed.resize(feed(start) && feed(plain.size() - start) ? stream.total_out : 0);
+  }
+
+  bool feed(std::size_t count) {
+    stream.avail_in = static_cast<std::uint32_t>(count);
+    return isal_deflate(&stream) == COMP_OK && stream.avail_in == 0 && stream.avail_out > 0;
+  }
 };
 
 DeflateSink::DeflateSink(Sink& out, Framing framing, Workers& workers)
