@@ -8,7 +8,9 @@ cd "$scratch"
 
 unzip -q "$workload/symbols.zip" -d symbols
 unzip -q "$workload/profiles.zip" -d in
-samply load in/page-00/profile.json --no-open --breakpad-symbol-dir symbols >samply.log 2>&1 &
+# A home of its own, so that samply finds no index from before.
+env -i HOME="$scratch" PATH="$PATH" \
+  samply load in/page-00/profile.json --no-open --breakpad-symbol-dir symbols >samply.log 2>&1 &
 for _ in {1..600}; do
   grep -q symbolServer= samply.log && break
   sleep 0.05
