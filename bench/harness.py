@@ -15,6 +15,7 @@ ROOT = Path(__file__).resolve().parents[1]
 PROGRAM = ROOT / "build" / "symbolicate"
 # Workloads are made here once, and kept.
 WORK = Path(os.environ.get("SYMBOLICATE_BENCH_WORK", ROOT / "build" / "bench"))
+PF_FORKNOEXEC = 0x40  # A process flag of Linux.
 
 Command = Sequence[str | Path]
 
@@ -53,11 +54,19 @@ def descendants(pid: int) -> list[int]:
     return found
 
 
+def has_own_program(pid: int) -> bool:
+    """Until it calls exec, a child shows its parent's memory, which must not count twice."""
+    flags = int(Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[6])
+    return not flags & PF_FORKNOEXEC
+
+
 def resident_mebibytes(pids: Sequence[int], field: str = "VmHWM") -> float:
     """The sum of the processes' peaks so far; or, with "VmRSS", of what they hold now."""
     kibibytes = 0
     for pid in pids:
         try:
+            if not has_own_program(pid):
+                continue
             lines = Path(f"/proc/{pid}/status").read_text().splitlines()
         except OSError:
             continue
