@@ -12,6 +12,9 @@ LIBRARY = "libbrowser.so"
 DEBUG_ID = "D3305EED0123456789ABCDEF012345670"
 BASE = 0x7F00_0000_0000
 SIZE = 0x100
+FRAME_COLUMNS = (
+    "location relevantForJS innerWindowID implementation line column category subcategory"
+)
 
 # Function n begins at 0x1000 + n * SIZE. Its bytes 0x40 to 0x7f are the inlined call, if any.
 FUNCTIONS = {
@@ -89,7 +92,7 @@ def thread(page: str, chance: random.Random) -> dict[str, Any]:
         "pid": 4100,
         "tid": 4100,
         "stackTable": table("prefix frame", [list(key) for key in stacks]),
-        "frameTable": table("location relevantForJS innerWindowID line column category", frames),
+        "frameTable": table(FRAME_COLUMNS, frames),
         "stringTable": [*strings, *names],
     }
 
