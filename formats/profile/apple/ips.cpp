@@ -110,7 +110,9 @@ class CrashReader {
 bool is_ips(std::string_view head) {
   head = trim(head);
   const auto header = trim(take_until(head, '\n'));
-  return header.starts_with('{') && header.ends_with('}') && contains(header, "\"bug_type\"");
+  // A line with nothing after it is no header, but a whole document, which may hold any word.
+  return !head.empty() && header.starts_with('{') && header.ends_with('}') &&
+         contains(header, "\"bug_type\"");
 }
 
 std::optional<Profile> read_ips(PeekStream& stream, const ReadContext& context) {
