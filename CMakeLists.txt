@@ -4,28 +4,27 @@ project(symbolicate VERSION 1.0.0 LANGUAGES CXX
 
 option(SYMBOLICATE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(SYMBOLICATE_FUZZER "Build the fuzzer, which needs clang" OFF)
+option(SYMBOLICATE_UNITY "Compile each folder as one unit" ON)
 option(SYMBOLICATE_WERROR "Treat warnings as errors" OFF)
 
 include(GNUInstallDirs)
 include(cmake/targets.cmake)
 include(cmake/dependencies.cmake)
 
-# All of the library's code. The program, the worker and the tests link it statically.
-symbolicate_sources(core_sources formats fetch symbolicator)
-list(FILTER core_sources EXCLUDE REGEX "/formats/symbols/worker/")
-add_library(symbolicate_core OBJECT ${core_sources})
-symbolicate_configure(symbolicate_core)
-target_link_libraries(symbolicate_core PRIVATE symbolicate_dependencies)
-set_property(SOURCE symbolicator/symbolicator.cpp APPEND PROPERTY
-             COMPILE_DEFINITIONS SYMBOLICATE_VERSION="${PROJECT_VERSION}")
-add_library(symbolicate_static STATIC $<TARGET_OBJECTS:symbolicate_core>)
-target_link_libraries(symbolicate_static PUBLIC symbolicate_dependencies)
+# The library, from the bottom up. .ci/check_layers.py refuses an include that points up.
+symbolicate_add_layer(base symbolicate_dependencies)
+symbolicate_add_layer(model symbolicate_base)
+symbolicate_add_layer(formats symbolicate_model)
+symbolicate_add_layer(fetch symbolicate_formats)
+symbolicate_add_layer(symbolicator symbolicate_fetch)
+target_compile_definitions(symbolicate_symbolicator PRIVATE
+                           SYMBOLICATE_VERSION="${PROJECT_VERSION}")
 
-symbolicate_sources(cli_sources cli)
-add_executable(symbolicate_cli ${cli_sources})
+add_executable(symbolicate_cli)
+symbolicate_add_sources(symbolicate_cli cli)
 symbolicate_configure(symbolicate_cli)
 set_target_properties(symbolicate_cli PROPERTIES OUTPUT_NAME symbolicate)
-target_link_libraries(symbolicate_cli PRIVATE symbolicate_static CLI11::CLI11)
+target_link_libraries(symbolicate_cli PRIVATE symbolicate_symbolicator CLI11::CLI11)
 
 include(cmake/worker.cmake)
 include(cmake/pages.cmake)

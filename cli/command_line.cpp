@@ -6,9 +6,9 @@
 #include <CLI/CLI.hpp>
 #include <map>
 
+#include "base/text.h"
 #include "cli/command.h"
 #include "cli/console.h"
-#include "formats/base/text.h"
 
 namespace symbolicate::cli {
 namespace {

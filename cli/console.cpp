@@ -7,11 +7,11 @@
 #include <atomic>
 #include <cstdio>
 
+#include "base/bytes/file.h"
+#include "base/bytes/scratch.h"
+#include "base/errors.h"
+#include "base/text.h"
 #include "cli/summary.h"
-#include "formats/base/errors.h"
-#include "formats/base/text.h"
-#include "formats/io/file.h"
-#include "formats/io/scratch.h"
 
 namespace symbolicate::cli {
 namespace {

@@ -1,12 +1,12 @@
 #include <fmt/core.h>
 
+#include "base/bytes/file.h"
+#include "base/bytes/text_stream.h"
+#include "base/errors.h"
+#include "base/json/emit.h"
+#include "base/text.h"
 #include "cli/console.h"
 #include "cli/shared_flags.h"
-#include "formats/base/errors.h"
-#include "formats/base/text.h"
-#include "formats/io/file.h"
-#include "formats/io/text_stream.h"
-#include "formats/json/emit.h"
 
 namespace symbolicate::cli {
 namespace {

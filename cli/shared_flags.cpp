@@ -1,6 +1,6 @@
 #include "cli/shared_flags.h"
 
-#include "formats/profile/writer.h"
+#include "symbolicator/output/formats.h"
 
 namespace symbolicate::cli {
 

@@ -3,7 +3,9 @@
 
 set(recipes ${CMAKE_CURRENT_LIST_DIR}/install)
 
-add_library(symbolicate_shared SHARED $<TARGET_OBJECTS:symbolicate_core>)
+get_property(layers GLOBAL PROPERTY symbolicate_layers)
+list(TRANSFORM layers REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE library_objects)
+add_library(symbolicate_shared SHARED ${library_objects})
 add_library(symbolicate::symbolicate ALIAS symbolicate_shared)
 add_dependencies(symbolicate_shared symbolicate_worker)
 symbolicate_configure(symbolicate_shared)

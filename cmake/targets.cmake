@@ -1,8 +1,17 @@
-# Sets `result` to the C++ sources under the given folders.
-function(symbolicate_sources result)
+# Adds the C++ sources under the given folders to a target. The files of one folder compile as one
+# unit, so that its headers are parsed once; the names in their unnamed namespaces must not clash.
+function(symbolicate_add_sources target)
   list(TRANSFORM ARGN APPEND "/*.cpp")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARGN})
-  set(${result} ${sources} PARENT_SCOPE)
+  target_sources(${target} PRIVATE ${sources})
+  foreach(source ${sources})
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+    string(MAKE_C_IDENTIFIER ${folder} unit)
+    set_property(SOURCE ${source} PROPERTY UNITY_GROUP ${unit})
+  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${SYMBOLICATE_UNITY}
+                        UNITY_BUILD_MODE GROUP)
 endfunction()
 
 # The language, warnings and include paths of every target of ours.
@@ -13,9 +22,20 @@ function(symbolicate_configure target)
                          -fdata-sections $<$<BOOL:${SYMBOLICATE_WERROR}>:-Werror>
                          # GCC 12 sees overlap in `"text" + std::string` (its bug 105329).
                          $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>
+                         # In a unity build, GCC takes every source file for a header.
+                         $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>
                          # Clang blames us for what libstdc++ 12's stable_sort calls.
                          $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
   target_link_options(${target} PRIVATE LINKER:--as-needed LINKER:--gc-sections)
   set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF POSITION_INDEPENDENT_CODE ON
                         CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+endfunction()
+
+# One folder of the library, as the target symbolicate_FOLDER, on top of the target `below`.
+function(symbolicate_add_layer folder below)
+  add_library(symbolicate_${folder} STATIC)
+  symbolicate_add_sources(symbolicate_${folder} ${folder})
+  symbolicate_configure(symbolicate_${folder})
+  target_link_libraries(symbolicate_${folder} PUBLIC ${below})
+  set_property(GLOBAL APPEND PROPERTY symbolicate_layers symbolicate_${folder})
 endfunction()

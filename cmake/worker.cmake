@@ -1,9 +1,9 @@
 # The program that reads native files, and the only one that links LLVM's readers.
-symbolicate_sources(worker_sources formats/symbols/worker)
-add_executable(symbolicate_worker ${worker_sources})
+add_executable(symbolicate_worker)
+symbolicate_add_sources(symbolicate_worker worker)
 symbolicate_configure(symbolicate_worker)
 llvm_map_components_to_libnames(worker_llvm debuginfodwarf debuginfopdb object)
-target_link_libraries(symbolicate_worker PRIVATE symbolicate_static ${worker_llvm})
+target_link_libraries(symbolicate_worker PRIVATE symbolicate_formats ${worker_llvm})
 # The build tree mirrors an installation, so the library finds it in the same way in both.
 set_target_properties(symbolicate_worker PROPERTIES OUTPUT_NAME symbolicate-worker
                       RUNTIME_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/libexec/symbolicate>)

@@ -1,10 +1,10 @@
 #include "symbolicate/dump.h"
 
+#include "base/bytes/file.h"
+#include "base/errors.h"
 #include "fetch/local/local_sources.h"
-#include "formats/base/errors.h"
-#include "formats/io/file.h"
-#include "formats/symbols/identity.h"
 #include "formats/symbols/native/native_table.h"
+#include "model/identity.h"
 #include "symbolicator/session.h"
 
 namespace symbolicate {

@@ -1,11 +1,11 @@
 #include "symbolicator/inputs.h"
 
+#include "base/bytes/file.h"
+#include "base/bytes/zip_reader.h"
+#include "base/errors.h"
+#include "base/text.h"
 #include "fetch/local/local_sources.h"
 #include "fetch/remote/remote.h"
-#include "formats/base/errors.h"
-#include "formats/base/text.h"
-#include "formats/io/file.h"
-#include "formats/io/zip_reader.h"
 #include "symbolicator/output/names.h"
 
 namespace symbolicate {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/io/file_ref.h"
+#include "base/bytes/file_ref.h"
 #include "symbolicate/job.h"
 #include "symbolicator/session.h"
 

@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
+#include "base/bytes/file.h"
 #include "fetch/local/local_sources.h"
-#include "formats/io/file.h"
-#include "formats/symbols/identity.h"
+#include "model/identity.h"
 #include "symbolicate/symbolicator.h"
 #include "symbolicator/session.h"
 

@@ -5,10 +5,10 @@
 #include <cmath>
 #include <optional>
 
-#include "formats/base/errors.h"
-#include "formats/profile/advice.h"
-#include "formats/profile/reader.h"
-#include "formats/profile/weights.h"
+#include "base/errors.h"
+#include "formats/profiles/advice.h"
+#include "formats/profiles/reader.h"
+#include "model/weights.h"
 #include "symbolicator/analyses/health.h"
 #include "symbolicator/resolver.h"
 #include "symbolicator/transforms/select.h"
@@ -46,7 +46,7 @@ class Pipeline {
 
   Report run() {
     session_.options.progress({"profiles", 0, slots_.size()});
-    session_.workers.for_each(slots_.size(), [&](std::size_t index) {
+    session_.budget.for_each(slots_.size(), [&](std::size_t index) {
       session_.check_cancelled();
       slots_[index].report = process(index);
       commit_in_order(index);
@@ -79,7 +79,7 @@ class Pipeline {
     const OpenInput& input = batch_.inputs[file.input];
     ProfileReport report{input.name, input.is_collection ? file.file.name : ""};
     try {
-      auto profile = read_profile(file.file.open(), {session_.options, session_.workers,
+      auto profile = read_profile(file.file.open(), {session_.options, session_.budget,
                                                      steps_.for_rewriting, !input.is_collection});
       if (!profile) {
         return std::nullopt;

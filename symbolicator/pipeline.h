@@ -4,8 +4,8 @@
 #include <span>
 #include <string>
 
-#include "formats/profile/profile.h"
-#include "formats/profile/rewriter.h"
+#include "model/profile.h"
+#include "model/rewriter.h"
 #include "symbolicate/analysis.h"
 #include "symbolicator/inputs.h"
 #include "symbolicator/session.h"

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "formats/base/text.h"
+#include "base/text.h"
 
 namespace symbolicate {
 namespace {

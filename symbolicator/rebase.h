@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "formats/profile/profile.h"
-#include "formats/symbols/symbol_table.h"
+#include "model/profile.h"
+#include "model/symbol_table.h"
 
 namespace symbolicate {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "formats/json/writer.h"
+#include "base/json/writer.h"
 
 namespace symbolicate {
 namespace {

@@ -78,7 +78,7 @@ ProfileSymbols resolve(Session& session, const SourceChain& own_sources, Profile
   }
   std::vector<Request> requests = collect_addresses(profile);
   ProfileSymbols symbols(profile.libraries.size());
-  session.workers.for_each(requests.size(), [&](std::size_t index) {
+  session.budget.for_each(requests.size(), [&](std::size_t index) {
     session.check_cancelled();
     Request& request = requests[index];
     request.located = session.search.locate({modules[request.library], request.addresses, modules},
@@ -88,7 +88,7 @@ ProfileSymbols resolve(Session& session, const SourceChain& own_sources, Profile
                                             });
   });
   make_relative(requests, profile);
-  session.workers.for_each(profile.threads.size(), [&](std::size_t index) {
+  session.budget.for_each(profile.threads.size(), [&](std::size_t index) {
     apply_symbols(symbols, profile.threads[index]);
   });
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "formats/profile/profile.h"
-#include "formats/profile/rewriter.h"
+#include "model/profile.h"
+#include "model/rewriter.h"
 #include "symbolicator/session.h"
 #include "symbolicator/tally.h"
 

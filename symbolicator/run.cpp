@@ -1,4 +1,4 @@
-#include "formats/base/errors.h"
+#include "base/errors.h"
 #include "symbolicate/analysis.h"
 #include "symbolicator/output/outputs.h"
 #include "symbolicator/pipeline.h"
@@ -19,7 +19,7 @@ class Run {
         destination_(job, session_, batch_),
         format_(*destination_.target().format),
         outputs_((format_.write != nullptr ? file_outputs : run_report)(
-            {job, batch_, session_.workers, destination_})),
+            {job, batch_, session_.budget, destination_})),
         steps_{job.selection, job.gates, format_.format == Format::original, job.cpu} {
     if (steps_.for_rewriting && (job.split_pages || !selects_all(job.selection))) {
       throw UsageError("--format original changes only names; it cannot split or select");
@@ -92,7 +92,7 @@ class Run {
 
   Report finish(Report report) {
     // Freeing a large scratch copy of symbols takes a while, so it is done meanwhile.
-    auto closing = session_.workers.start([this] { const auto done = std::move(session_.search); });
+    auto closing = session_.budget.start([this] { const auto done = std::move(session_.search); });
     outputs_->finish(report);
     destination_.finish(report);
     closing.wait();

@@ -24,8 +24,8 @@ ModuleStatus status_of(const Error& error) {
 
 class RememberingSource {
  public:
-  RememberingSource(std::unique_ptr<SymbolSource> source, Workers& workers)
-      : source_(std::move(source)), workers_(workers) {}
+  RememberingSource(std::unique_ptr<SymbolSource> source, ThreadBudget& budget)
+      : source_(std::move(source)), budget_(budget) {}
 
   [[nodiscard]] std::string name() const { return source_->name(); }
 
@@ -33,7 +33,7 @@ class RememberingSource {
     Answer& answer = answer_for(wanted);
     std::unique_lock lock(answer.mutex, std::try_to_lock);
     if (!lock) {
-      workers_.while_idle([&] { lock.lock(); });
+      budget_.while_idle([&] { lock.lock(); });
     }
     if (!answer.result) {
       try {
@@ -66,7 +66,7 @@ class RememberingSource {
   }
 
   std::unique_ptr<SymbolSource> source_;
-  Workers& workers_;
+  ThreadBudget& budget_;
   std::mutex mutex_;
   std::map<std::string, Answer> answers_;
 };
@@ -124,7 +124,7 @@ Choice choose(Wanted wanted, const SourceChain& chain, ModuleReport& report) {
 
 }  // namespace
 
-SymbolSearch::SymbolSearch(SymbolContext& context) : workers_(context.workers) {
+SymbolSearch::SymbolSearch(SymbolContext& context) : budget_(context.budget) {
   SourceList named;
   for (const std::string& location : context.options.symbols) {
     if (!is_url(location)) {
@@ -144,7 +144,7 @@ SymbolSearch::SymbolSearch(SymbolContext& context) : workers_(context.workers) {
 SourceChain SymbolSearch::chain_of(SourceList sources) const {
   SourceChain chain;
   for (auto& source : sources) {
-    chain.push_back(std::make_shared<RememberingSource>(std::move(source), workers_));
+    chain.push_back(std::make_shared<RememberingSource>(std::move(source), budget_));
   }
   return chain;
 }

@@ -33,7 +33,7 @@ class SymbolSearch {
                                const std::function<void(const SymbolTable&)>& use = {}) const;
 
  private:
-  Workers& workers_;
+  ThreadBudget& budget_;
   SourceChain named_;     ///< Tried before an input's own.
   SourceChain fallback_;  ///< Tried after them: the system, the cache, servers.
 };

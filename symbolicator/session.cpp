@@ -19,8 +19,8 @@ Options with_serial_progress(Options options, std::mutex& mutex) {
 
 Session::Session(const Options& given)
     : options(with_serial_progress(given, progress_mutex_)),
-      workers(options.jobs),
-      context(make_symbol_context(options, workers, scratch)),
+      budget(options.jobs),
+      context(make_symbol_context(options, budget, scratch)),
       search(context) {}
 
 void Session::check_cancelled() const {

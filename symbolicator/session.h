@@ -2,8 +2,8 @@
 
 #include <mutex>
 
-#include "formats/base/workers.h"
-#include "formats/io/scratch.h"
+#include "base/bytes/scratch.h"
+#include "base/thread_budget.h"
 #include "formats/symbols/symbol_file.h"
 #include "symbolicate/options.h"
 #include "symbolicator/search.h"
@@ -25,7 +25,7 @@ class Session {
  public:
   /// The caller's, with a `progress` that is always set and takes calls from any thread.
   const Options options;
-  Workers workers;
+  ThreadBudget budget;
   Scratch scratch;
   SymbolContext context;
   SymbolSearch search;

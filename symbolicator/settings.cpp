@@ -6,9 +6,9 @@
 #include <concepts>
 #include <limits>
 
-#include "formats/base/text.h"
-#include "formats/profile/writer.h"
+#include "base/text.h"
 #include "symbolicate/error.h"
+#include "symbolicator/output/formats.h"
 
 namespace symbolicate {
 namespace {

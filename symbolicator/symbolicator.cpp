@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <tuple>
 
+#include "base/bytes/file.h"
+#include "base/bytes/text_stream.h"
 #include "fetch/remote/remote.h"
-#include "formats/io/file.h"
-#include "formats/io/text_stream.h"
 
 namespace symbolicate {
 

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "formats/symbols/identity.h"
+#include "model/identity.h"
 
 namespace symbolicate {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/profile/profile.h"
+#include "model/profile.h"
 #include "symbolicator/search.h"
 
 namespace symbolicate {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "formats/base/text.h"
-#include "formats/symbols/identity.h"
+#include "base/text.h"
+#include "model/identity.h"
 
 namespace symbolicate {
 namespace {

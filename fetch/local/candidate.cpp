@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "formats/base/text.h"
-#include "formats/symbols/identity.h"
+#include "base/text.h"
+#include "model/identity.h"
 
 namespace symbolicate {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "formats/base/errors.h"
-#include "formats/base/text.h"
-#include "formats/io/zip_reader.h"
+#include "base/bytes/zip_reader.h"
+#include "base/errors.h"
+#include "base/text.h"
 
 namespace symbolicate {
 namespace {

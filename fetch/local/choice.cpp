@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/text.h"
 #include "fetch/local/android.h"
-#include "formats/base/text.h"
-#include "formats/symbols/identity.h"
+#include "model/identity.h"
 
 namespace symbolicate {
 namespace {

@@ -5,8 +5,8 @@
 #include <filesystem>
 #include <set>
 
-#include "formats/base/text.h"
-#include "formats/io/file.h"
+#include "base/bytes/file.h"
+#include "base/text.h"
 #include "symbolicate/error.h"
 
 namespace symbolicate {

@@ -6,13 +6,13 @@
 #include <array>
 #include <functional>
 
+#include "base/bytes/file.h"
+#include "base/bytes/zip_reader.h"
+#include "base/text.h"
 #include "fetch/local/catalogue.h"
 #include "fetch/local/choice.h"
 #include "fetch/local/folder.h"
-#include "formats/base/text.h"
-#include "formats/io/file.h"
-#include "formats/io/zip_reader.h"
-#include "formats/symbols/identity.h"
+#include "model/identity.h"
 #include "symbolicate/error.h"
 
 namespace symbolicate {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <limits>
 
-#include "formats/base/text.h"
-#include "formats/json/writer.h"
+#include "base/json/writer.h"
+#include "base/text.h"
 #include "symbolicate/error.h"
 
 namespace symbolicate {

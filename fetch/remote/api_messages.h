@@ -6,7 +6,7 @@
 #include <variant>
 #include <vector>
 
-#include "formats/json/document.h"
+#include "base/json/document.h"
 #include "formats/symbols/symbol_file.h"
 
 namespace symbolicate {

@@ -11,10 +11,10 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 
-#include "formats/base/errors.h"
-#include "formats/base/text.h"
-#include "formats/io/file.h"
-#include "formats/io/scratch.h"
+#include "base/bytes/file.h"
+#include "base/bytes/scratch.h"
+#include "base/errors.h"
+#include "base/text.h"
 
 namespace symbolicate {
 namespace {

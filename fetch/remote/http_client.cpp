@@ -6,9 +6,9 @@
 #include <optional>
 #include <thread>
 
+#include "base/bytes/inflate.h"
+#include "base/errors.h"
 #include "fetch/remote/remote.h"
-#include "formats/base/errors.h"
-#include "formats/io/inflate.h"
 
 namespace symbolicate {
 namespace {

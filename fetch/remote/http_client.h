@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "base/bytes/scratch.h"
 #include "fetch/remote/transfer.h"
-#include "formats/io/scratch.h"
 
 namespace symbolicate {
 

@@ -1,6 +1,6 @@
 #include "fetch/remote/network.h"
 
-#include "formats/symbols/identity.h"
+#include "model/identity.h"
 
 namespace symbolicate {
 namespace {
@@ -18,7 +18,7 @@ void Network::wait_for(const std::function<void()>& exchange) {
   waiting_.acquire();
   const auto leave = [](auto* waiting) { waiting->release(); };
   const std::unique_ptr<decltype(waiting_), decltype(leave)> place(&waiting_, leave);
-  context.workers.while_waiting(exchange);
+  context.budget.while_waiting(exchange);
 }
 
 void Network::note_served(const ModuleId& module, const std::string& source) {

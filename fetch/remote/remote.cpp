@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "fetch/remote/download.h"
 #include "fetch/remote/sources.h"
-#include "formats/base/text.h"
 
 namespace symbolicate {
 namespace {

@@ -1,13 +1,13 @@
 #include <mutex>
 
+#include "base/bytes/inflate.h"
+#include "base/bytes/zip_reader.h"
+#include "base/errors.h"
+#include "base/text.h"
 #include "fetch/local/local_sources.h"
 #include "fetch/remote/download.h"
 #include "fetch/remote/remote.h"
 #include "fetch/remote/sources.h"
-#include "formats/base/errors.h"
-#include "formats/base/text.h"
-#include "formats/io/inflate.h"
-#include "formats/io/zip_reader.h"
 
 namespace symbolicate {
 namespace {

@@ -1,8 +1,8 @@
 #include "fetch/remote/store_layout.h"
 
-#include "formats/base/text.h"
-#include "formats/io/file.h"
-#include "formats/symbols/identity.h"
+#include "base/bytes/file.h"
+#include "base/text.h"
+#include "model/identity.h"
 
 namespace symbolicate {
 namespace {

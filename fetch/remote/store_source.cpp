@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <array>
 
+#include "base/text.h"
 #include "fetch/remote/download.h"
 #include "fetch/remote/remote.h"
 #include "fetch/remote/sources.h"
 #include "fetch/remote/url.h"
-#include "formats/base/text.h"
 
 namespace symbolicate {
 namespace {

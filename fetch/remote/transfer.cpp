@@ -6,9 +6,9 @@
 #include <exception>
 #include <new>
 
+#include "base/bytes/stream.h"
+#include "base/text.h"
 #include "fetch/remote/libcurl.h"
-#include "formats/base/text.h"
-#include "formats/io/stream.h"
 #include "symbolicate/symbolicator.h"
 
 namespace symbolicate {

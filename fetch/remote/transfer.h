@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "formats/io/file.h"
+#include "base/bytes/file.h"
 #include "symbolicate/error.h"
 #include "symbolicate/options.h"
 

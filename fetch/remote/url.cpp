@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/text.h"
 #include "fetch/remote/remote.h"
-#include "formats/base/text.h"
 
 namespace symbolicate {
 namespace {

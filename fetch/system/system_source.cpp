@@ -6,11 +6,11 @@
 #include <algorithm>
 #include <array>
 
+#include "base/bytes/file.h"
+#include "base/text.h"
 #include "fetch/local/local_sources.h"
-#include "formats/base/text.h"
-#include "formats/io/file.h"
-#include "formats/symbols/identity.h"
 #include "formats/symbols/native/sysroot.h"
+#include "model/identity.h"
 
 namespace symbolicate {
 namespace {

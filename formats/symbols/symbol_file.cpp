@@ -4,16 +4,16 @@
 
 #include <array>
 
-#include "formats/io/file.h"
-#include "formats/io/inflate.h"
-#include "formats/io/szip.h"
-#include "formats/io/xz.h"
+#include "base/bytes/file.h"
+#include "base/bytes/inflate.h"
+#include "base/bytes/szip.h"
+#include "base/bytes/xz.h"
 #include "formats/symbols/breakpad/records.h"
 #include "formats/symbols/breakpad/table.h"
-#include "formats/symbols/identity.h"
 #include "formats/symbols/native/native_file.h"
-#include "formats/symbols/native/native_workers.h"
-#include "formats/symbols/nm_table.h"
+#include "formats/symbols/native/worker_pool.h"
+#include "formats/symbols/nm/nm_table.h"
+#include "model/identity.h"
 #include "symbolicate/error.h"
 
 namespace symbolicate {
@@ -60,7 +60,7 @@ SearchResult open_breakpad(OpenFile& file, const ModuleId& wanted) {
     return std::move(*miss);
   }
   auto on_disk = file.path.empty() ? std::nullopt : std::optional(File::open_regular(file.path));
-  return Found{breakpad::open_table(id, *file.content, std::move(on_disk), file.context.workers),
+  return Found{breakpad::open_table(id, *file.content, std::move(on_disk), file.context.budget),
                file.file.location, compare_identity(wanted, id) == Identity::same};
 }
 
@@ -97,8 +97,8 @@ const Kind* kind_of(const OpenFile& file) {
 
 }  // namespace
 
-SymbolContext make_symbol_context(const Options& options, Workers& workers, Scratch& scratch) {
-  return {options, workers, scratch, std::make_shared<NativeWorkers>(options, workers.count())};
+SymbolContext make_symbol_context(const Options& options, ThreadBudget& budget, Scratch& scratch) {
+  return {options, budget, scratch, std::make_shared<WorkerPool>(options, budget.count())};
 }
 
 SearchResult open_symbol_file(const FileRef& file, const ModuleId& wanted,

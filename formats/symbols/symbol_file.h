@@ -7,15 +7,15 @@
 #include <variant>
 #include <vector>
 
-#include "formats/base/workers.h"
-#include "formats/io/file_ref.h"
-#include "formats/io/scratch.h"
-#include "formats/symbols/symbol_table.h"
+#include "base/bytes/file_ref.h"
+#include "base/bytes/scratch.h"
+#include "base/thread_budget.h"
+#include "model/symbol_table.h"
 #include "symbolicate/options.h"
 
 namespace symbolicate {
 
-class NativeWorkers;
+class WorkerPool;
 
 /// Symbols that may be used for a module.
 struct Found {
@@ -37,17 +37,17 @@ using SearchResult = std::variant<Found, Miss>;
 /// What the symbol files of one run share. It outlives the tables that were opened with it.
 struct SymbolContext {
   const Options& options;
-  Workers& workers;
+  ThreadBudget& budget;
   Scratch& scratch;
   /// The processes that read this run's native files.
-  std::shared_ptr<NativeWorkers> native_workers{};
+  std::shared_ptr<WorkerPool> worker_pool{};
   /// Gets the debug file of a build id (hex) from the named servers, for the dwz file that another
   /// refers to, and returns its path. Unset if there are no servers.
   std::function<std::optional<std::string>(const std::string& build_id)> fetch_debug_file{};
 };
 
 /// A context for one run.
-[[nodiscard]] SymbolContext make_symbol_context(const Options& options, Workers& workers,
+[[nodiscard]] SymbolContext make_symbol_context(const Options& options, ThreadBudget& budget,
                                                 Scratch& scratch);
 
 /// Opens a symbol file of any kind, plain or packed, recognised by its content, for `wanted`, which

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/profile/call_tree.h"
+#include "model/call_tree.h"
 #include "symbolicator/analyses/statistics.h"
 
 namespace symbolicate {

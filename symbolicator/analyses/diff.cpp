@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
-#include "formats/base/errors.h"
-#include "formats/json/writer.h"
+#include "base/errors.h"
+#include "base/json/writer.h"
 #include "symbolicator/analyses/diff_views.h"
 #include "symbolicator/analyses/digest.h"
 #include "symbolicator/output/destination.h"

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "formats/base/text.h"
-#include "formats/views/html_document.h"
-#include "formats/views/markup.h"
+#include "base/text.h"
 #include "symbolicator/analyses/tables.h"
+#include "symbolicator/views/html_document.h"
+#include "symbolicator/views/markup.h"
 
 namespace symbolicate {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "formats/io/sink.h"
+#include "base/bytes/sink.h"
 #include "symbolicator/analyses/comparer.h"
 
 namespace symbolicate {

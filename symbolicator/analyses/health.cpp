@@ -7,7 +7,7 @@
 #include <optional>
 #include <set>
 
-#include "formats/json/document.h"
+#include "base/json/document.h"
 #include "symbolicator/transforms/landmarks.h"
 
 namespace symbolicate {

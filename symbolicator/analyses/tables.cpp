@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "formats/base/text.h"
-#include "formats/views/markup.h"
+#include "base/text.h"
+#include "symbolicator/views/markup.h"
 
 namespace symbolicate {
 namespace {

@@ -3,9 +3,9 @@
 #include <span>
 #include <string>
 
-#include "formats/profile/call_tree.h"
-#include "formats/views/document.h"
+#include "model/call_tree.h"
 #include "symbolicate/analysis.h"
+#include "symbolicator/views/document.h"
 
 // The parts of what `top`, `diff` and the HTML report say, for any kind of document.
 namespace symbolicate {

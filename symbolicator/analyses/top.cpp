@@ -1,5 +1,5 @@
-#include "formats/json/writer.h"
-#include "formats/profile/call_tree.h"
+#include "base/json/writer.h"
+#include "model/call_tree.h"
 #include "symbolicate/analysis.h"
 #include "symbolicator/analyses/digest.h"
 #include "symbolicator/analyses/tables.h"

@@ -3,9 +3,9 @@
 #include <cstdio>
 #include <tuple>
 
-#include "formats/base/errors.h"
-#include "formats/io/deflate.h"
-#include "formats/io/file.h"
+#include "base/bytes/deflate.h"
+#include "base/bytes/file.h"
+#include "base/errors.h"
 
 namespace symbolicate {
 namespace {
@@ -48,7 +48,7 @@ void refuse_to_replace(const std::string& path, const std::set<std::string>& ide
 Destination::Destination(const Job& job, Session& session, const Batch& batch)
     : job_(job),
       batch_(batch),
-      workers_(session.workers),
+      budget_(session.budget),
       target_(choose_target(job)),
       inputs_(identities_of_inputs(batch, session.options)),
       scratch_(scratch_parent(target_.kind, job.output)) {
@@ -85,10 +85,10 @@ Staged Destination::stage(FileName name, const std::function<void(Sink&)>& write
   std::optional<DeflateSink> zipped;
   std::optional<DeflateSink> gzipped;
   if (target_.kind == Kind::zip) {
-    chain.push_back(&zipped.emplace(*chain.back(), DeflateSink::Framing::raw, workers_));
+    chain.push_back(&zipped.emplace(*chain.back(), DeflateSink::Framing::raw, budget_));
   }
   if (target_.gzip) {
-    chain.push_back(&gzipped.emplace(*chain.back(), DeflateSink::Framing::gzip, workers_));
+    chain.push_back(&gzipped.emplace(*chain.back(), DeflateSink::Framing::gzip, budget_));
   }
   write(*chain.back());
   std::for_each(chain.rbegin(), chain.rend(), [](Sink* sink) { sink->finish(); });

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "formats/io/scratch.h"
-#include "formats/io/zip_writer.h"
+#include "base/bytes/scratch.h"
+#include "base/bytes/zip_writer.h"
 #include "symbolicator/inputs.h"
 #include "symbolicator/output/names.h"
 #include "symbolicator/output/target.h"
@@ -53,7 +53,7 @@ class Destination {
 
   const Job& job_;
   const Batch& batch_;
-  Workers& workers_;
+  ThreadBudget& budget_;
   Target target_;
   std::vector<std::string> folders_;  ///< By input; empty if there is one.
   std::set<std::string> inputs_;      ///< File identities.

@@ -10,7 +10,7 @@ class FileOutputs final : public Outputs {
 
   void add(std::size_t index, const Piece& piece) override {
     const OutputFormat& format = *context_.destination.target().format;
-    const WriteContext context{context_.job, piece.symbols, context_.workers, piece.title};
+    const WriteContext context{context_.job, piece.symbols, context_.budget, piece.title};
     staged_[index].push_back(context_.destination.stage(
         piece.name, [&](Sink& out) { format.write(piece.profile, context, out); }));
   }

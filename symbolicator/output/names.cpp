@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
+#include "base/bytes/file.h"
+#include "base/text.h"
 #include "fetch/remote/remote.h"
-#include "formats/base/text.h"
-#include "formats/io/file.h"
 
 namespace symbolicate {
 

@@ -32,7 +32,7 @@ class Outputs {
 struct OutputContext {
   const Job& job;
   const Batch& batch;
-  Workers& workers;
+  ThreadBudget& budget;
   Destination& destination;
 };
 

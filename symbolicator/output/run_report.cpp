@@ -6,11 +6,11 @@
 #include <map>
 #include <optional>
 
-#include "formats/base/errors.h"
-#include "formats/views/html_document.h"
-#include "formats/views/markup.h"
+#include "base/errors.h"
 #include "symbolicator/analyses/tables.h"
 #include "symbolicator/output/outputs.h"
+#include "symbolicator/views/html_document.h"
+#include "symbolicator/views/markup.h"
 
 namespace symbolicate {
 namespace {

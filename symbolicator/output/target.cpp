@@ -1,8 +1,8 @@
 #include "symbolicator/output/target.h"
 
-#include "formats/base/text.h"
-#include "formats/io/file.h"
-#include "formats/io/scratch.h"
+#include "base/bytes/file.h"
+#include "base/bytes/scratch.h"
+#include "base/text.h"
 #include "symbolicate/error.h"
 
 namespace symbolicate {

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "formats/profile/writer.h"
 #include "symbolicate/job.h"
+#include "symbolicator/output/formats.h"
 
 namespace symbolicate {
 

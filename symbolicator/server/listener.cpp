@@ -5,8 +5,8 @@
 #include <csignal>
 #include <future>
 
-#include "formats/base/errors.h"
-#include "formats/base/text.h"
+#include "base/errors.h"
+#include "base/text.h"
 #include "symbolicator/server/thread_pool.h"
 
 namespace symbolicate::server {

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "formats/io/sink.h"
+#include "base/bytes/sink.h"
 
 namespace symbolicate::server {
 

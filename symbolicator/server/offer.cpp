@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <array>
 
+#include "base/bytes/inflate.h"
+#include "base/bytes/zip_reader.h"
+#include "base/errors.h"
+#include "base/json/document.h"
 #include "fetch/local/local_sources.h"
 #include "fetch/remote/remote.h"
-#include "formats/base/errors.h"
-#include "formats/io/inflate.h"
-#include "formats/io/zip_reader.h"
-#include "formats/json/document.h"
-#include "formats/profile/reader.h"
-#include "formats/symbols/identity.h"
+#include "formats/profiles/reader.h"
+#include "model/identity.h"
 
 namespace symbolicate::server {
 namespace {
@@ -97,7 +97,7 @@ bool Offer::read_modules(const FileRef& file, Session& session) {
   std::optional<Profile> profile;
   try {
     profile = read_profile(file.open(), {.options = session.options,
-                                         .workers = session.workers,
+                                         .budget = session.budget,
                                          .named_by_user = !input_.is_collection});
   } catch (const Error&) {
     if (!input_.is_collection) {  // One bad member does not keep the others from being seen.

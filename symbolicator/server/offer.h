@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "formats/io/file.h"
+#include "base/bytes/file.h"
 #include "symbolicate/symbolicator.h"
 #include "symbolicator/inputs.h"
 

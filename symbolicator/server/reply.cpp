@@ -5,10 +5,10 @@
 #include <map>
 #include <unordered_map>
 
-#include "formats/base/text.h"
-#include "formats/json/emit.h"
-#include "formats/json/writer.h"
-#include "formats/symbols/identity.h"
+#include "base/json/emit.h"
+#include "base/json/writer.h"
+#include "base/text.h"
+#include "model/identity.h"
 
 namespace symbolicate::server {
 namespace {

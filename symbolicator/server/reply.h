@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/io/sink.h"
+#include "base/bytes/sink.h"
 #include "symbolicator/server/request.h"
 #include "symbolicator/server/shelf.h"
 

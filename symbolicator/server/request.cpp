@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "formats/base/errors.h"
-#include "formats/base/text.h"
+#include "base/errors.h"
+#include "base/text.h"
 
 namespace symbolicate::server {
 namespace {

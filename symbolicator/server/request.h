@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/interner.h"
 #include "fetch/remote/api_messages.h"
-#include "formats/base/interner.h"
 
 namespace symbolicate::server {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "formats/base/text.h"
-#include "formats/json/writer.h"
+#include "base/json/writer.h"
+#include "base/text.h"
 #include "symbolicator/server/reply.h"
 
 namespace symbolicate::server {

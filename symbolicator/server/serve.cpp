@@ -1,8 +1,8 @@
 #include <random>
 
+#include "base/errors.h"
+#include "base/text.h"
 #include "fetch/remote/remote.h"
-#include "formats/base/errors.h"
-#include "formats/base/text.h"
 #include "symbolicate/server.h"
 #include "symbolicator/server/routes.h"
 

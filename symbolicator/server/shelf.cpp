@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "formats/io/file.h"
-#include "formats/symbols/identity.h"
+#include "base/bytes/file.h"
+#include "model/identity.h"
 
 namespace symbolicate::server {
 namespace {
@@ -25,7 +25,7 @@ std::string stamp_of(const std::string& path) {
 /// What the tables that one request has opened need for as long as they live.
 struct Workspace {
   explicit Workspace(Session& session)
-      : context(make_symbol_context(session.options, session.workers, scratch)) {}
+      : context(make_symbol_context(session.options, session.budget, scratch)) {}
   Scratch scratch;
   SymbolContext context;
 };
@@ -53,8 +53,8 @@ std::vector<Outcome> Shelf::look_up(std::span<const Question> questions) {
     return made ? *made : made.emplace(session_, offer_);
   };
   std::vector<Outcome> outcomes(questions.size());
-  session_.workers.for_each(questions.size(),
-                            [&](std::size_t i) { outcomes[i] = look_up(questions[i], sources); });
+  session_.budget.for_each(questions.size(),
+                           [&](std::size_t i) { outcomes[i] = look_up(questions[i], sources); });
   return outcomes;
 }
 

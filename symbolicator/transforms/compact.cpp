@@ -4,7 +4,7 @@
 #include <cmath>
 #include <map>
 
-#include "formats/json/document.h"
+#include "base/json/document.h"
 
 namespace symbolicate {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "formats/profile/builder.h"
+#include "model/builder.h"
 #include "symbolicator/transforms/payloads.h"
 #include "symbolicator/transforms/time_set.h"
 

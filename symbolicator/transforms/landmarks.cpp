@@ -5,8 +5,8 @@
 #include <map>
 #include <set>
 
-#include "formats/base/text.h"
-#include "formats/json/document.h"
+#include "base/json/document.h"
+#include "base/text.h"
 #include "symbolicator/transforms/payloads.h"
 
 namespace symbolicate {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "formats/profile/profile.h"
+#include "model/profile.h"
 #include "symbolicate/analysis.h"
 
 namespace symbolicate {

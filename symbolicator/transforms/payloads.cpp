@@ -4,8 +4,8 @@
 
 #include <cmath>
 
-#include "formats/base/text.h"
-#include "formats/profile/gecko/payload.h"
+#include "base/text.h"
+#include "formats/profiles/gecko/payload.h"
 
 namespace symbolicate {
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "formats/profile/profile.h"
+#include "model/profile.h"
 
 namespace symbolicate {
 

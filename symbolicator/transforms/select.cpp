@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "formats/base/text.h"
+#include "base/text.h"
 #include "symbolicate/error.h"
 #include "symbolicator/transforms/cut.h"
 #include "symbolicator/transforms/landmarks.h"

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/profile/profile.h"
+#include "model/profile.h"
 #include "symbolicate/job.h"
 
 namespace symbolicate {

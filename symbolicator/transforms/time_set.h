@@ -3,7 +3,7 @@
 #include <limits>
 #include <vector>
 
-#include "formats/profile/profile.h"
+#include "model/profile.h"
 
 namespace symbolicate {
 

@@ -4,10 +4,10 @@
 #include <set>
 #include <stdexcept>
 
-#include "formats/io/szip.h"
-#include "formats/io/zip_reader.h"
-#include "formats/profile/processed/writer.h"
-#include "formats/profile/reader.h"
+#include "base/bytes/szip.h"
+#include "base/bytes/zip_reader.h"
+#include "formats/profiles/processed/writer.h"
+#include "formats/profiles/reader.h"
 #include "formats/symbols/symbol_file.h"
 #include "symbolicate/error.h"
 #include "symbolicator/apply.h"
@@ -73,10 +73,10 @@ std::vector<std::size_t> rows_by_thread(const Profile& profile) {
 }
 
 void exercise_sym(std::string_view bytes) {
-  Workers workers;
+  ThreadBudget budget;
   Scratch scratch;
   const Options options{.max_unpacked_bytes = limit};
-  const SymbolContext context = make_symbol_context(options, workers, scratch);
+  const SymbolContext context = make_symbol_context(options, budget, scratch);
   const SearchResult result = open_symbol_file(file_in_memory("t.sym", bytes), {}, context);
   if (const auto* const found = std::get_if<Found>(&result)) {
     std::vector<std::uint64_t> addresses;
@@ -134,10 +134,10 @@ constexpr std::array all{
 }  // namespace
 
 bool exercise_profile(std::string_view bytes) {
-  Workers workers;
+  ThreadBudget budget;
   const Options options{.max_unpacked_bytes = limit};
   std::optional<Profile> profile;
-  is_accepted([&] { profile = read_profile(stream_of(bytes), {options, workers, true}); });
+  is_accepted([&] { profile = read_profile(stream_of(bytes), {options, budget, true}); });
   if (!profile) {
     return false;
   }
@@ -150,10 +150,10 @@ bool exercise_profile(std::string_view bytes) {
   }
 
   const std::string written =
-      text_of([&](Sink& out) { write_processed(*profile, {{}, symbols, workers, ""}, out); });
+      text_of([&](Sink& out) { write_processed(*profile, {{}, symbols, budget, ""}, out); });
   std::optional<Profile> again;
   try {
-    again = read_profile(stream_of(written), {Options{}, workers});
+    again = read_profile(stream_of(written), {Options{}, budget});
   } catch (const Error& error) {
     promise(false, std::string("our output can be read: ") + error.what());
   }

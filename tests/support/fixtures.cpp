@@ -4,9 +4,9 @@
 
 #include <cstdlib>
 
-#include "formats/io/file.h"
-#include "formats/profile/folded/writer.h"
-#include "formats/profile/reader.h"
+#include "base/bytes/file.h"
+#include "formats/profiles/folded/writer.h"
+#include "formats/profiles/reader.h"
 #include "symbolicate/error.h"
 
 namespace symbolicate::test {
@@ -27,9 +27,9 @@ std::string read_file(const std::string& path) {
 }
 
 Profile profile_of(std::string_view bytes) {
-  Workers workers;
+  ThreadBudget budget;
   const Options options;
-  auto profile = read_profile(stream_of(bytes), {options, workers});
+  auto profile = read_profile(stream_of(bytes), {options, budget});
   if (!profile) {
     throw Error("not a profile");
   }
@@ -37,10 +37,10 @@ Profile profile_of(std::string_view bytes) {
 }
 
 std::string folded(const Profile& profile) {
-  Workers workers;
+  ThreadBudget budget;
   std::string text;
   StringSink sink(text);
-  write_folded(profile, {{}, {}, workers, ""}, sink);
+  write_folded(profile, {{}, {}, budget, ""}, sink);
   sink.finish();
   return text;
 }

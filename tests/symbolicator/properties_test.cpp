@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "formats/io/file_ref.h"
+#include "base/bytes/file_ref.h"
 #include "symbolicate/symbolicator.h"
 #include "tests/support/exercise.h"
 #include "tests/support/fixtures.h"

@@ -7,9 +7,9 @@
 #include <thread>
 #include <tuple>
 
-#include "formats/io/deflate.h"
-#include "formats/io/inflate.h"
-#include "formats/io/read_ahead.h"
+#include "base/bytes/deflate.h"
+#include "base/bytes/inflate.h"
+#include "base/bytes/read_ahead.h"
 #include "tests/support/fixtures.h"
 
 namespace symbolicate::test {
@@ -89,15 +89,15 @@ TEST_SUITE("threads") {
     for (std::uint64_t number = 1; text.size() < 6'000'000; number = number * 3 % 1000003) {
       text += std::to_string(number);
     }
-    Workers workers(3);
+    ThreadBudget budget(3);
     std::string packed;
     StringSink stored(packed);
-    DeflateSink packer(stored, DeflateSink::Framing::gzip, workers);
+    DeflateSink packer(stored, DeflateSink::Framing::gzip, budget);
     packer.write(text);
     packer.finish();
     stored.finish();
     const auto unpacker = inflate_gzip(stream_of(packed));
-    CHECK((read_all(*read_ahead(*unpacker, workers)).view() == text));
+    CHECK((read_all(*read_ahead(*unpacker, budget)).view() == text));
   }
 }
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "formats/base/byte_masks.h"
-#include "formats/base/text.h"
+#include "base/byte_masks.h"
+#include "base/text.h"
 
 namespace symbolicate::breakpad {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "formats/base/byte_masks.h"
-#include "formats/base/text.h"
+#include "base/byte_masks.h"
+#include "base/text.h"
 #include "formats/symbols/breakpad/records.h"
 #include "symbolicate/error.h"
 

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string_view>
 
-#include "formats/base/text.h"
+#include "base/text.h"
 #include "symbolicate/module.h"
 
 // The records of a Breakpad file. Each parser takes one line without its ending, and gives nothing

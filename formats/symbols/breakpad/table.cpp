@@ -5,14 +5,14 @@
 #include <mutex>
 #include <set>
 
-#include "formats/base/errors.h"
-#include "formats/base/text.h"
-#include "formats/io/read_ahead.h"
-#include "formats/io/scratch.h"
-#include "formats/io/text_stream.h"
+#include "base/bytes/read_ahead.h"
+#include "base/bytes/scratch.h"
+#include "base/bytes/text_stream.h"
+#include "base/errors.h"
+#include "base/text.h"
 #include "formats/symbols/breakpad/function_block.h"
 #include "formats/symbols/breakpad/index.h"
-#include "formats/symbols/demangle.h"
+#include "model/names/demangle.h"
 
 namespace symbolicate::breakpad {
 namespace {
@@ -139,12 +139,12 @@ void append(const Symbols& later, Symbols& all) {
 
 class BreakpadTable final : public SymbolTable {
  public:
-  BreakpadTable(ModuleId id, File file, SymIndex index, bool lacks_newline, Workers& workers)
+  BreakpadTable(ModuleId id, File file, SymIndex index, bool lacks_newline, ThreadBudget& budget)
       : info_{std::move(id), !index.functions.empty()},
         file_(std::move(file)),
         index_(std::move(index)),
         lacks_newline_(lacks_newline),
-        workers_(workers) {
+        budget_(budget) {
     info_.memory_bytes =
         sizeof(*this) + index_.functions.capacity() * sizeof(Function) +
         (index_.publics.capacity() + index_.files.capacity() + index_.origins.capacity()) *
@@ -156,8 +156,8 @@ class BreakpadTable final : public SymbolTable {
   [[nodiscard]] Symbols lookup(std::span<const std::uint64_t> addresses) const override {
     constexpr std::size_t least_part_size = 10'000;
     std::vector<Symbols> parts(
-        std::clamp<std::size_t>(addresses.size() / least_part_size, 1, workers_.count()));
-    workers_.for_each(parts.size(), [&](std::size_t part) {
+        std::clamp<std::size_t>(addresses.size() / least_part_size, 1, budget_.count()));
+    budget_.for_each(parts.size(), [&](std::size_t part) {
       const auto start = [&](std::size_t n) { return addresses.size() * n / parts.size(); };
       Lookup lookup(file_, index_);
       lookup.run(addresses.subspan(start(part), start(part + 1) - start(part)));
@@ -208,7 +208,7 @@ class BreakpadTable final : public SymbolTable {
   File file_;
   SymIndex index_;
   bool lacks_newline_;
-  Workers& workers_;
+  ThreadBudget& budget_;
   mutable std::mutex mutex_;
   mutable std::set<std::uint64_t> bad_lines_;
 };
@@ -216,7 +216,7 @@ class BreakpadTable final : public SymbolTable {
 }  // namespace
 
 std::shared_ptr<const SymbolTable> open_table(ModuleId id, Stream& text,
-                                              std::optional<File> on_disk, Workers& workers) {
+                                              std::optional<File> on_disk, ThreadBudget& budget) {
   constexpr std::size_t piece_size = std::size_t{256} << 10;
   const bool needs_copy = !on_disk;
   File file = needs_copy ? File::anonymous() : std::move(*on_disk);
@@ -231,8 +231,8 @@ std::shared_ptr<const SymbolTable> open_table(ModuleId id, Stream& text,
   };
 
   // For a plain file, reading ahead would only add a copy.
-  Workers nobody;
-  const auto ahead = read_ahead(text, needs_copy ? workers : nobody);
+  ThreadBudget nobody;
+  const auto ahead = read_ahead(text, needs_copy ? budget : nobody);
   Buffer reading;
   for (std::size_t seen = 0;
        const std::size_t count = ahead->read(reading.room(piece_size).first(piece_size));
@@ -260,7 +260,7 @@ std::shared_ptr<const SymbolTable> open_table(ModuleId id, Stream& text,
   }
   take(reading.view());
   return std::make_shared<BreakpadTable>(std::move(id), std::move(file),
-                                         std::move(indexer).finish(), !last_line.empty(), workers);
+                                         std::move(indexer).finish(), !last_line.empty(), budget);
 }
 
 }  // namespace symbolicate::breakpad

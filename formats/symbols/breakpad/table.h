@@ -2,9 +2,9 @@
 
 #include <memory>
 
-#include "formats/base/workers.h"
-#include "formats/io/file.h"
-#include "formats/symbols/symbol_table.h"
+#include "base/bytes/file.h"
+#include "base/thread_budget.h"
+#include "model/symbol_table.h"
 
 namespace symbolicate::breakpad {
 
@@ -13,6 +13,6 @@ namespace symbolicate::breakpad {
 /// grow with the file. `workers` must outlive the table. Throws Error if it is damaged.
 [[nodiscard]] std::shared_ptr<const SymbolTable> open_table(ModuleId id, Stream& text,
                                                             std::optional<File> on_disk,
-                                                            Workers& workers);
+                                                            ThreadBudget& budget);
 
 }  // namespace symbolicate::breakpad

@@ -4,13 +4,13 @@
 #include <array>
 #include <cstdio>
 
-#include "formats/base/text.h"
-#include "formats/io/file.h"
-#include "formats/symbols/identity.h"
+#include "base/bytes/file.h"
+#include "base/text.h"
 #include "formats/symbols/native/build_id.h"
 #include "formats/symbols/native/encoding.h"
 #include "formats/symbols/native/native_table.h"
 #include "formats/symbols/native/sysroot.h"
+#include "model/identity.h"
 
 namespace symbolicate {
 namespace {
@@ -28,7 +28,7 @@ NativeFile put_on_disk(const NativeInput& input, const SymbolContext& context) {
   // A copy needs no name once it is open, and without one its room is freed when it is closed.
   if (is_cabinet(input.content.head())) {
     const std::string extracted = context.scratch.new_path();
-    NativeWorkers::Seat(*context.native_workers)
+    WorkerPool::Seat(*context.worker_pool)
         .ask({.action = Action::extract, .source = {real_path(path)}, .text = extracted},
              native.file, [](std::string_view) {});
     native = {File::open_regular(extracted)};
@@ -42,7 +42,7 @@ NativeFile put_on_disk(const NativeInput& input, const SymbolContext& context) {
 
 std::vector<Slice> slices_of(const NativeFile& file, const SymbolContext& context) {
   std::vector<Slice> slices;
-  NativeWorkers::Seat(*context.native_workers)
+  WorkerPool::Seat(*context.worker_pool)
       .ask({.action = Action::identify}, file.file,
            [&](std::string_view part) { slices = protocol::decode<decltype(slices)>(part); });
   return slices;
@@ -132,7 +132,7 @@ SearchResult open_native_file(const NativeInput& input, const ModuleId& wanted,
   }
   const auto& slice = std::get<Slice>(chosen);
   const ModuleId id = id_of(slice, file, wanted);
-  return Found{std::make_shared<NativeTable>(context.native_workers, std::move(on_disk), slice, id,
+  return Found{std::make_shared<NativeTable>(context.worker_pool, std::move(on_disk), slice, id,
                                              context.options, context.fetch_debug_file),
                file.location, compare_identity(wanted, id) == Identity::same};
 }

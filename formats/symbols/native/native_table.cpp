@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "formats/base/text.h"
+#include "base/text.h"
 #include "formats/symbols/native/encoding.h"
 
 namespace symbolicate {
@@ -59,7 +59,7 @@ class AnswerReader {
 
 }  // namespace
 
-NativeTable::NativeTable(std::shared_ptr<NativeWorkers> pool, NativeFile file,
+NativeTable::NativeTable(std::shared_ptr<WorkerPool> pool, NativeFile file,
                          const protocol::Slice& slice, ModuleId id, const Options& options,
                          const Fetch& fetch)
     : pool_(std::move(pool)),

@@ -4,9 +4,9 @@
 #include <mutex>
 #include <unordered_map>
 
-#include "formats/io/sink.h"
-#include "formats/symbols/native/native_workers.h"
-#include "formats/symbols/symbol_table.h"
+#include "base/bytes/sink.h"
+#include "formats/symbols/native/worker_pool.h"
+#include "model/symbol_table.h"
 
 namespace symbolicate {
 
@@ -22,7 +22,7 @@ class NativeTable final : public SymbolTable {
   using Fetch = std::function<std::optional<std::string>(const std::string& build_id)>;
 
   /// Opens `slice` of `file`, known as `id`. `fetch`, if set, gets a dwz file that is not local.
-  NativeTable(std::shared_ptr<NativeWorkers> pool, NativeFile file, const protocol::Slice& slice,
+  NativeTable(std::shared_ptr<WorkerPool> pool, NativeFile file, const protocol::Slice& slice,
               ModuleId id, const Options& options, const Fetch& fetch);
 
   [[nodiscard]] const SymbolTableInfo& info() const override { return info_; }
@@ -45,14 +45,14 @@ class NativeTable final : public SymbolTable {
   protocol::Opened open() const;
   Symbols ask_about(std::vector<std::uint64_t> addresses) const;
 
-  std::shared_ptr<NativeWorkers> pool_;
+  std::shared_ptr<WorkerPool> pool_;
   NativeFile file_;
   std::string os_;
   protocol::Source source_;
   SymbolTableInfo info_;
 
   mutable std::mutex mutex_;
-  mutable std::optional<NativeWorkers::Seat> seat_;
+  mutable std::optional<WorkerPool::Seat> seat_;
   mutable std::vector<Warning> warnings_;
   mutable std::string failure_;  ///< Kept, so that a file hangs a worker only once.
   mutable std::deque<Symbols> answers_;

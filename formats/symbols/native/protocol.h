@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/symbols/symbol_table.h"
+#include "model/symbol_table.h"
 
 /// What the library and its worker say to each other. The library sends one request at a time. The
 /// worker answers with any number of `progress` and `part` packets, then `done` or `failed`.

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "formats/base/text.h"
-#include "formats/io/file.h"
+#include "base/bytes/file.h"
+#include "base/text.h"
 
 namespace symbolicate {
 namespace {

@@ -17,8 +17,8 @@
 #include <csignal>
 #include <cstring>
 
-#include "formats/base/errors.h"
-#include "formats/io/file.h"
+#include "base/bytes/file.h"
+#include "base/errors.h"
 #include "formats/symbols/native/encoding.h"
 #include "formats/symbols/native/protocol.h"
 #include "formats/symbols/native/sysroot.h"

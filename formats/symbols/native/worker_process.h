@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/io/file.h"
+#include "base/bytes/file.h"
 #include "symbolicate/options.h"
 #include "symbolicate/report.h"
 

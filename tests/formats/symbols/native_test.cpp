@@ -1,10 +1,10 @@
 #include <dlfcn.h>
 #include <doctest/doctest.h>
 
-#include "formats/io/file.h"
-#include "formats/symbols/demangle.h"
+#include "base/bytes/file.h"
 #include "formats/symbols/native/worker_process.h"
 #include "formats/symbols/symbol_file.h"
+#include "model/names/demangle.h"
 #include "symbolicate/error.h"
 
 namespace symbolicate::test {
@@ -23,9 +23,9 @@ SearchResult open_own_program(const SymbolContext& context) {
 TEST_CASE("a native table finds functions by name, and tells where its file is loaded") {
   Options options;
   options.worker = find_worker_program({});
-  Workers workers;
+  ThreadBudget budget;
   Scratch scratch;
-  const SymbolContext context = make_symbol_context(options, workers, scratch);
+  const SymbolContext context = make_symbol_context(options, budget, scratch);
   const auto table = std::get<Found>(open_own_program(context)).table;
 
   const auto* const code = reinterpret_cast<const char*>(&native_landmark);
@@ -54,9 +54,9 @@ TEST_CASE("a native table finds functions by name, and tells where its file is l
 TEST_CASE("a worker that is named but absent is wrong usage") {
   Options options;
   options.worker = "/absent/worker";
-  Workers workers;
+  ThreadBudget budget;
   Scratch scratch;
-  const SymbolContext context = make_symbol_context(options, workers, scratch);
+  const SymbolContext context = make_symbol_context(options, budget, scratch);
   CHECK_THROWS_AS(open_own_program(context), UsageError);
 }
 

@@ -3,7 +3,7 @@
 #include <map>
 #include <random>
 
-#include "formats/profile/builder.h"
+#include "model/builder.h"
 #include "symbolicator/transforms/merge.h"
 #include "symbolicator/transforms/split.h"
 

@@ -1,0 +1,126 @@
+#include "base/text.h"
+
+#include <fmt/core.h>
+#include <rapidjson/encodings.h>
+#include <rapidjson/memorystream.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+namespace symbolicate {
+namespace {
+
+constexpr std::string_view replacement_character = "\xEF\xBF\xBD";
+
+// Not <cctype>, which follows the host program's locale.
+char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
+char upper(char c) { return c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c; }
+bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+
+template <typename Number, typename... Base>
+std::optional<Number> parse_whole(std::string_view text, Base... base) {
+  Number value{};
+  const char* const end = text.data() + text.size();
+  const auto result = std::from_chars(text.data(), end, value, base...);
+  return result.ec == std::errc{} && result.ptr == end ? std::optional(value) : std::nullopt;
+}
+
+std::string keep_characters(std::string_view text, bool (*allowed)(unsigned)) {
+  std::string result;
+  result.reserve(text.size());
+  while (!text.empty()) {
+    rapidjson::MemoryStream stream(text.data(), text.size());
+    unsigned character = 0;
+    const bool valid = rapidjson::UTF8<>::Decode(stream, &character);
+    const std::size_t length = valid ? stream.Tell() : 1;
+    result += valid && allowed(character) ? text.substr(0, length) : replacement_character;
+    text.remove_prefix(length);
+  }
+  return result;
+}
+
+}  // namespace
+
+std::string_view trim(std::string_view text) {
+  while (!text.empty() && is_space(text.front())) {
+    text.remove_prefix(1);
+  }
+  while (!text.empty() && is_space(text.back())) {
+    text.remove_suffix(1);
+  }
+  return text;
+}
+
+std::string to_lower(std::string_view text) {
+  std::string result(text);
+  std::ranges::transform(result, result.begin(), lower);
+  return result;
+}
+
+std::string to_upper(std::string_view text) {
+  std::string result(text);
+  std::ranges::transform(result, result.begin(), upper);
+  return result;
+}
+
+bool equals_ignoring_case(std::string_view a, std::string_view b) {
+  return std::ranges::equal(a, b, {}, lower, lower);
+}
+
+bool ends_with_ignoring_case(std::string_view text, std::string_view suffix) {
+  return text.size() >= suffix.size() &&
+         equals_ignoring_case(text.substr(text.size() - suffix.size()), suffix);
+}
+
+std::optional<std::uint64_t> parse_hex(std::string_view text) {
+  if (text.starts_with("0x") || text.starts_with("0X")) {
+    text.remove_prefix(2);
+  }
+  return parse_whole<std::uint64_t>(text, 16);
+}
+
+std::optional<std::uint64_t> parse_decimal(std::string_view text) {
+  return parse_whole<std::uint64_t>(text, 10);
+}
+
+std::optional<double> parse_real(std::string_view text) {
+  const auto value = parse_whole<double>(text);
+  return value && std::isfinite(*value) ? value : std::nullopt;
+}
+
+std::string to_hex(std::uint64_t value) { return fmt::format("{:#x}", value); }
+
+std::string_view base_name(std::string_view path) {
+  path.remove_prefix(path.find_last_of("/\\") + 1);
+  consume_prefix(path, "!");
+  return path;
+}
+
+std::string valid_utf8(std::string_view text) {
+  unsigned char bits = 0;
+  for (const char c : text) {
+    bits |= static_cast<unsigned char>(c);
+  }
+  return bits < 0x80 ? std::string(text) : keep_characters(text, [](unsigned) { return true; });
+}
+
+std::string printable(std::string_view text) {
+  return keep_characters(text, [](unsigned c) {
+    return c >= 0x20 && (c < 0x7F || c > 0x9F) && c != 0xFFFE && c != 0xFFFF;
+  });
+}
+
+std::string percent_encode(std::string_view text) {
+  std::string result;
+  for (const char c : text) {
+    if (lower(c) != upper(c) || (c >= '0' && c <= '9') || contains("-._~", {&c, 1})) {
+      result += c;
+    } else {
+      result += fmt::format("%{:02X}", static_cast<unsigned char>(c));
+    }
+  }
+  return result;
+}
+
+}  // namespace symbolicate

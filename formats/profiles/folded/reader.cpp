@@ -1,0 +1,187 @@
+#include "formats/profiles/folded/reader.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/bytes/text_stream.h"
+#include "base/scan.h"
+#include "model/recording.h"
+
+namespace symbolicate {
+namespace {
+
+constexpr double max_count = 9007199254740992.0;  // Past 2^53, counts no longer add up.
+
+/// Takes the count off the end of a line, if a stack is left before it.
+std::optional<double> take_count(std::string_view& line) {
+  std::string_view stack = line;
+  const auto count = parse_real(take_last_word(stack));
+  skip_last_blanks(stack);
+  if (!count || !(*count >= 0 && *count <= max_count) || stack.empty()) {
+    return std::nullopt;
+  }
+  line = stack;
+  return count;
+}
+
+bool is_comment(std::string_view line) {
+  return line.empty() || line.starts_with('#') || line.starts_with("// ");
+}
+
+/// Prose and logs put a space after a semicolon.
+bool has_frames(std::string_view stack) {
+  const auto callee = text_after(stack, ";");
+  return !callee.empty() && !is_blank(callee[0]);
+}
+
+/// What the lines at the top of a file look like.
+struct Survey {
+  std::size_t lines = 0;
+  std::size_t counted = 0;
+  std::size_t counted_twice = 0;
+  std::size_t with_frames = 0;
+
+  void add(std::string_view line) {
+    if (is_comment(line)) {
+      return;
+    }
+    ++lines;
+    if (take_count(line)) {
+      ++counted;
+      with_frames += has_frames(line) ? 1U : 0U;
+      counted_twice += take_count(line) ? 1U : 0U;
+    }
+  }
+
+  /// Among other files, a log whose lines end in numbers must not pass for stacks of one frame.
+  [[nodiscard]] bool is_folded(bool named_by_user) const {
+    if (named_by_user) {
+      return counted > 0 && (with_frames > 0 ? counted * 2 >= lines : counted == lines);
+    }
+    return with_frames > 0 && counted * 2 >= lines && with_frames * 2 >= counted;
+  }
+};
+
+class FoldedReader {
+ public:
+  explicit FoldedReader(bool differential) : differential_(differential) {
+    recording_.profile.meta.has_times = false;
+    recording_.add_thread(recording_.add_process("", "0"), "unknown", "0");
+    if (differential) {
+      recording_.note("differential", "each line has two counts; the second was read");
+    }
+  }
+
+  /// False if the line is no stack.
+  bool add(std::string_view line, std::uint64_t number) {
+    const auto count = take_count(line);
+    if (!count || (differential_ && !take_count(line))) {
+      recording_.damaged(number, "it does not end in a count");
+      return false;
+    }
+    if (*count > 0) {
+      recording_.sample(0, stack_of(line), 0, *count);
+    }
+    return true;
+  }
+
+  Profile finish(bool cut) && {
+    if (cut) {
+      recording_.warn(truncated_code, "it ends inside its last line, which was dropped");
+    }
+    return std::move(recording_).finish([&](const Site& site) {
+      std::string_view name = names_[static_cast<Index>(site.what)];
+      FrameRow frame;
+      if (name.size() > 4 && consume_suffix(name, "_[k]")) {
+        frame.category = recording_.kernel_category();
+      } else if (name.size() > 4) {  // JIT, inlined and waker frames.
+        consume_suffix(name, "_[j]") || consume_suffix(name, "_[i]") ||
+            consume_suffix(name, "_[w]");
+      }
+      frame.name = recording_.string(name.empty() ? "???" : name);
+      return frame;
+    });
+  }
+
+ private:
+  struct Level {
+    std::size_t end;  ///< Of its name in the line.
+    Index stack;
+  };
+
+  /// Files are usually sorted, so most of a line's frames are those of the line before.
+  Index stack_of(std::string_view line) {
+    const auto common = static_cast<std::size_t>(
+        std::mismatch(line.begin(), line.end(), previous_.begin(), previous_.end()).first -
+        line.begin());
+    while (!levels_.empty() && levels_.back().end >= common) {
+      levels_.pop_back();
+    }
+    previous_ = line;
+    Index stack = levels_.empty() ? no_index : levels_.back().stack;
+    for (std::size_t at = levels_.empty() ? 0 : levels_.back().end + 1; at < line.size();) {
+      const std::size_t end = std::min(line.find(';', at), line.size());
+      const Index known = names_.size();
+      const Index name = names_.intern(line.substr(at, end - at));
+      if (name == known) {
+        recording_.new_site({.what = name});  // Numbered as the names are.
+      }
+      stack = recording_.stack(stack, name);
+      levels_.push_back({end, stack});
+      at = end + 1;
+    }
+    return stack;
+  }
+
+  Recording recording_;
+  bool differential_;
+  StringTable names_;
+  std::string previous_;
+  std::vector<Level> levels_;
+};
+
+}  // namespace
+
+bool may_be_folded(std::string_view head) {
+  // Most lines of a Breakpad file end in a number too.
+  return !trim(head).starts_with("MODULE ") && head.find('\0') == std::string_view::npos;
+}
+
+std::optional<Profile> read_folded(PeekStream& stream, const ReadContext& context) {
+  std::string_view head = stream.head();
+  const bool one_long_line = !contains(head, "\n") && has_frames(head);
+  Survey survey;
+  while (!head.empty()) {
+    const bool whole = contains(head, "\n") || survey.lines == 0;
+    const auto line = trim(take_until(head, '\n'));
+    if (whole) {
+      survey.add(line);
+    }
+  }
+  if (!one_long_line && !survey.is_folded(context.named_by_user)) {
+    return std::nullopt;
+  }
+
+  FoldedReader reader(survey.counted > 1 && survey.counted_twice == survey.counted);
+  LineReader lines(stream);
+  bool cut = false;
+  while (const auto text = lines.next()) {
+    std::string_view line = trim(*text);
+    if (is_comment(line)) {
+      continue;
+    }
+    std::string_view stack = line;
+    if (lines.ending().empty() && lines.number() > 1 && (stream.was_cut() || !take_count(stack))) {
+      cut = stream.was_cut() || has_frames(line);
+      if (cut) {
+        break;
+      }
+    }
+    if (!reader.add(line, lines.number()) && one_long_line && lines.number() == 1) {
+      return std::nullopt;
+    }
+  }
+  return std::move(reader).finish(cut);
+}
+
+}  // namespace symbolicate

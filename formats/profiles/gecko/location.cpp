@@ -1,0 +1,130 @@
+#include "formats/profiles/gecko/location.h"
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+
+namespace symbolicate::gecko {
+namespace {
+
+constexpr auto npos = std::string_view::npos;
+
+/// Removes `separator` and the digits after it from the end of `text`.
+std::optional<std::uint32_t> take_last_number(std::string_view& text, char separator) {
+  const std::size_t at = text.find_last_not_of("0123456789");
+  if (at == npos || at == 0 || at + 1 == text.size() || text[at] != separator) {
+    return std::nullopt;
+  }
+  const auto number = static_cast<std::uint32_t>(parse_decimal(text.substr(at + 1)).value_or(0));
+  text = text.substr(0, at);
+  return number;
+}
+
+/// "F (in L)", perhaps followed by " + 12" or " (file:line)".
+bool parse_native(std::string_view text, FrameRow& frame, StringTable& strings) {
+  const std::size_t in = text.rfind(" (in ");
+  const std::size_t close = text.find(')', in);
+  if (close == npos) {
+    return false;
+  }
+  std::string_view suffix = text.substr(close + 1);
+  const bool has_offset = suffix.starts_with(" + ") && parse_decimal(suffix.substr(3));
+  const bool has_source =
+      suffix.starts_with(" (") && suffix.ends_with(')') && contains(suffix, ":");
+  if (!suffix.empty() && !has_offset && !has_source) {
+    return false;
+  }
+  if (has_source) {
+    suffix = suffix.substr(2, suffix.size() - 3);
+    frame.line = take_last_number(suffix, ':').value_or(0);
+    frame.file = strings.intern(suffix);
+  }
+  std::string_view function = text.substr(0, in);
+  consume_prefix(function, "non-virtual thunk to ");
+  frame.name = strings.intern(function);
+  frame.module_name = strings.intern(text.substr(in + 5, close - in - 5));
+  frame.kind = FrameKind::native;
+  return true;
+}
+
+/// "F (URL:line:column)" or "URL:line:column", the column optional, then an optional "[source]".
+bool parse_script(std::string_view text, FrameRow& frame, StringTable& strings) {
+  if (text.ends_with(']')) {
+    text.remove_suffix(1);
+    if (!take_last_number(text, '[')) {
+      return false;
+    }
+  }
+  const bool is_named = text.ends_with(')');
+  const std::size_t open = is_named ? text.rfind(" (") : 0;
+  if (open == npos) {
+    return false;
+  }
+  std::string_view url = is_named ? text.substr(open + 2, text.size() - open - 3) : text;
+  const auto last = take_last_number(url, ':');
+  if (!last) {
+    return false;
+  }
+  const auto before_last = take_last_number(url, ':');
+  frame.function_line = before_last.value_or(*last);
+  frame.function_column = before_last ? *last : 0;
+  if (const std::size_t arrow = url.rfind(" -> "); arrow != npos) {
+    url.remove_prefix(arrow + 4);
+  }
+  frame.file = strings.intern(url);
+  frame.name = is_named && open > 0 ? strings.intern(text.substr(0, open))
+                                    : strings.intern(fmt::format("(root scope) {}", url));
+  frame.kind = FrameKind::javascript;
+  return true;
+}
+
+std::string_view name_of(const NameTable& names, std::string_view location) {
+  const auto entry = names.empty() ? names.end() : names.find(std::string(location));
+  return entry == names.end() ? location : entry->second;
+}
+
+}  // namespace
+
+NameTable read_name_table(json::Value table) {
+  NameTable names;
+  for (const auto& [key, name] : table.members()) {
+    if (name.is_string()) {
+      names.emplace(json::Value({key.data() - 1, key.size() + 2}).text(), name.text());
+    }
+  }
+  return names;
+}
+
+std::optional<Place> Locations::locate(std::string_view location, Role role) const {
+  const auto place = addresses.locate(location, role);
+  return place || names.empty() ? place : addresses.locate(name_of(names, location), role);
+}
+
+FrameRow Locations::frame(std::string_view location, Role role, StringTable& strings) const {
+  FrameRow frame;
+  const auto place = locate(location, role);
+  const std::string_view name = name_of(names, location);
+  const bool is_unnamed = name.starts_with("0x") || name.starts_with("?? ");
+  const bool is_parsed =
+      is_unnamed ? place.has_value()
+                 : parse_native(name, frame, strings) || parse_script(name, frame, strings);
+  if (!is_parsed) {
+    frame.name = strings.intern(name);
+  }
+  if (place) {
+    frame.library = place->library;
+    frame.address = place->address;
+    frame.module_name = no_index;
+    frame.kind = FrameKind::native;
+  }
+  return frame;
+}
+
+std::string named_location(std::string_view function, std::string_view library) {
+  std::string name(library);
+  std::ranges::replace(name, '(', '[');
+  std::ranges::replace(name, ')', ']');
+  return fmt::format("{} (in {})", function, name);
+}
+
+}  // namespace symbolicate::gecko

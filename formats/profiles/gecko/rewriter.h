@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "formats/profiles/gecko/layout.h"
+#include "formats/profiles/gecko/thread_reader.h"
+#include "model/rewriter.h"
+
+namespace symbolicate::gecko {
+
+/// What the reader learnt of a JSON profile.
+struct JsonSource {
+  Layout layout;
+  std::vector<AddressMap> maps;  ///< By process.
+  NameTable names;
+  std::vector<std::vector<AddressSite>> sites;  ///< In threads without tables.
+  std::vector<Library> libraries;
+};
+
+[[nodiscard]] std::shared_ptr<const Rewriter> json_rewriter(JsonSource source);
+
+/// Each site is a whole "l-" line of `text`.
+[[nodiscard]] std::shared_ptr<const Rewriter> text_rewriter(std::shared_ptr<const Buffer> text,
+                                                            std::vector<AddressSite> sites,
+                                                            std::vector<Library> libraries);
+
+}  // namespace symbolicate::gecko

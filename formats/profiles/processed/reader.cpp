@@ -1,0 +1,220 @@
+#include "formats/profiles/processed/reader.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/errors.h"
+#include "formats/profiles/gecko/reader.h"
+#include "formats/profiles/processed/column_reader.h"
+#include "formats/profiles/processed/meta_reader.h"
+#include "model/thread_extractor.h"
+
+namespace symbolicate::processed {
+namespace {
+
+constexpr unsigned newest_version = 70;
+constexpr unsigned first_nudged_version = 38;
+
+Library read_library(json::Value entry) {
+  // The further members are ours, for what `perf script` printed and is not yet relative.
+  const std::string space = entry["addressSpace"].text();
+  return {gecko::read_module_id(entry),
+          space == "file-offset" ? AddressSpace::file_offset
+          : space == "absolute"  ? AddressSpace::absolute
+                                 : AddressSpace::relative,
+          entry["anchorName"].text(), entry["anchorAddress"].unsigned_integer().value_or(0)};
+}
+
+/// Says which thread each is, and gathers them into processes.
+class Outline {
+ public:
+  explicit Outline(Profile& profile) : profile_(profile) {}
+
+  void add_thread(json::Value source) {
+    Thread thread{.name = source["name"].text(), .tid = source["tid"].text()};
+    std::string type = source["processType"].text();
+    if (type.empty() && (thread.name == "Content" || thread.name == "Plugin")) {
+      type = thread.name == "Content" ? "tab" : "plugin";
+      thread.name = "GeckoMain";
+    }
+    const json::Value is_main = source["isMainThread"];
+    thread.is_main = is_main ? is_main.is_true() : thread.name == "GeckoMain";
+    thread.register_time = source["registerTime"].number().value_or(0);
+    thread.unregister_time = source["unregisterTime"].number().value_or(no_value);
+    thread.extra = read_thread_extras(source);
+
+    std::string pid = source["pid"].text();
+    if (pid.empty()) {  // Each process's threads follow its main one.
+      unknown_processes_ += thread.is_main || unknown_processes_ == 0 ? 1 : 0;
+      pid = fmt::format("Unknown Process {}", unknown_processes_);
+    }
+    const auto [known, is_new] =
+        processes_.try_emplace(pid, static_cast<Index>(profile_.processes.size()));
+    if (is_new) {
+      profile_.processes.push_back(
+          {.type = type.empty() ? "default" : type,
+           .pid = pid,
+           .start_time = source["processStartupTime"].number().value_or(0),
+           .shutdown_time = source["processShutdownTime"].number().value_or(no_value),
+           .paused = gecko::read_paused_ranges(source["pausedRanges"], 0)});
+    }
+    thread.process = known->second;
+    std::string& name = profile_.processes[thread.process].name;
+    name = name.empty() ? source["processName"].text() : name;
+    profile_.threads.push_back(std::move(thread));
+  }
+
+  void add_counter(json::Value source) {
+    const auto process = processes_.find(source["pid"].text());
+    const auto thread = source["mainThreadIndex"].unsigned_integer().value_or(no_index);
+    if (source.is_cut() || (process == processes_.end() && thread >= profile_.threads.size())) {
+      return;
+    }
+    const json::Value groups = source["sampleGroups"];
+    const auto list = groups.elements();
+    const TableReader table(!groups ? source : list.empty() ? groups : list[0], "samples", "count");
+    Counter counter{
+        source["name"].text(),
+        source["category"].text(),
+        source["description"].text(),
+        process != processes_.end() ? process->second : profile_.threads[thread].process,
+        table.times(),
+        table.numbers("count"),
+        table.optional_numbers("number")};
+    for (auto* column : {&counter.time, &counter.count, &counter.number}) {
+      std::ranges::replace_if(*column, [](double value) { return std::isnan(value); }, 0);
+    }
+    if (table.size() > 0) {
+      profile_.counters.push_back(std::move(counter));
+    }
+  }
+
+ private:
+  Profile& profile_;
+  std::map<std::string, Index> processes_;
+  std::size_t unknown_processes_ = 0;
+};
+
+/// The threads that are whole. Of a cut profile they are usable only if what they share came first.
+std::vector<json::Value> list_threads(const json::Document& document, unsigned version,
+                                      Profile& profile) {
+  const json::Value root = document.root();
+  std::vector<json::Value> threads = root["threads"].elements();
+  const auto cut_at = document.cut_at();
+  if (cut_at) {
+    const auto is_whole = [&](std::string_view key) { return root[key] && !root[key].is_cut(); };
+    std::erase_if(threads, [](json::Value thread) { return thread.is_cut(); });
+    if (threads.empty() || !is_whole("meta") || (version >= 41 && !is_whole("libs")) ||
+        (version >= 56 && !is_whole("shared"))) {
+      throw Error(fmt::format("cut short at byte {}, before any thread is usable", *cut_at));
+    }
+    profile.warnings.push_back(
+        {truncated_code, fmt::format("the profile is cut short at byte {}; all after its first {} "
+                                     "threads is lost",
+                                     *cut_at, threads.size())});
+  }
+  if (threads.empty()) {
+    throw Error("the profile has no threads");
+  }
+  return threads;
+}
+
+void read_thread(json::Value source, std::span<const Index> libraries, const Surroundings& around,
+                 bool tables_are_shared, Thread& thread) {
+  if (around.shared == nullptr) {
+    read_strings(source["stringArray"], thread.strings);
+  }
+  const StringMap strings{around.shared != nullptr ? around.shared->strings : thread.strings,
+                          thread.strings};
+  if (!tables_are_shared) {
+    read_stack_tables(source, libraries, around, strings, thread);
+  }
+  read_events(source, (tables_are_shared ? *around.shared : thread).stacks.size(), around, strings,
+              thread);
+  if (around.version < first_nudged_version) {
+    nudge_return_addresses(thread);
+  }
+}
+
+}  // namespace
+
+bool is_processed(json::Value root) {
+  const auto threads = root["threads"].elements();
+  return root["meta"]["preprocessedProfileVersion"].is_number() ||
+         (!threads.empty() && threads[0]["stringArray"].is_array());
+}
+
+Profile read_json(const std::shared_ptr<const json::Document>& document,
+                  const ReadContext& context) {
+  const json::Value root = document->root();
+  const json::Value meta = root["meta"];
+  const std::uint64_t version = meta["preprocessedProfileVersion"].unsigned_integer().value_or(0);
+  if (version > newest_version) {
+    // Columns change their meaning between versions, so reading on could give wrong frames.
+    throw Error(fmt::format("processed version {} is newer than {}, the last that we can read",
+                            version, newest_version));
+  }
+  Profile profile{.storage = {document}};
+  Surroundings around{profile.meta, static_cast<unsigned>(version),
+                      !meta["categories"].elements().empty()};
+  const std::vector<json::Value> threads = list_threads(*document, around.version, profile);
+  profile.meta = read_meta(meta);
+  around.string_fields = string_fields_of(meta["markerSchema"]);
+  gecko::add_pages(root["pages"], profile, around.doc_shells);
+
+  LibraryList library_list(profile.libraries);
+  std::vector<Index> libraries;
+  for (const json::Value entry : root["libs"].elements()) {
+    libraries.push_back(static_cast<Index>(profile.libraries.size()));
+    profile.libraries.push_back(read_library(entry));
+  }
+  std::vector<std::vector<Index>> own_libraries;
+  Outline outline(profile);
+  for (const json::Value thread : threads) {
+    outline.add_thread(thread);
+    own_libraries.emplace_back();
+    for (const json::Value entry : thread["libs"].elements()) {  // Before version 41.
+      own_libraries.back().push_back(library_list.add({gecko::read_module_id(entry)}));
+    }
+  }
+  for (const json::Value counter : root["counters"].elements()) {
+    outline.add_counter(counter);
+  }
+
+  Thread shared;
+  const json::Value shared_source = root["shared"];
+  const bool tables_are_shared = version >= 60;
+  if (version >= 56) {
+    around.shared = &shared;
+    read_strings(shared_source["stringArray"], shared.strings);
+    around.source_files = TableReader(shared_source, "sources", "filename")
+                              .indices("filename", shared.strings.size());
+  }
+  if (tables_are_shared) {
+    read_stack_tables(shared_source, libraries, around, {shared.strings, shared.strings}, shared);
+  }
+
+  std::atomic<bool> has_times = profile.meta.has_times;
+  context.budget.for_each(threads.size(), [&](std::size_t i) {
+    Thread& thread = profile.threads[i];
+    with_context(fmt::format("thread \"{}\"", thread.name), [&] {
+      read_thread(threads[i], own_libraries[i].empty() ? libraries : own_libraries[i], around,
+                  tables_are_shared, thread);
+    });
+    if (!gecko::settle_times(thread, profile.meta.interval)) {
+      has_times = false;
+    }
+  });
+  profile.meta.has_times = has_times;
+  if (tables_are_shared) {
+    ThreadExtractor extractor(shared);
+    for (Thread& thread : profile.threads) {
+      extractor.extract(thread);
+    }
+  }
+  return profile;
+}
+
+}  // namespace symbolicate::processed

@@ -1,0 +1,74 @@
+#include "formats/profiles/reader.h"
+
+#include <array>
+
+#include "base/bytes/text_stream.h"
+#include "formats/profiles/advice.h"
+#include "formats/profiles/apple/reader.h"
+#include "formats/profiles/folded/reader.h"
+#include "formats/profiles/gecko/reader.h"
+#include "formats/profiles/json_profile.h"
+#include "formats/profiles/perf/reader.h"
+#include "formats/profiles/processed/reader.h"
+#include "formats/profiles/xctrace/reader.h"
+#include "formats/profiles/xperf/dump.h"
+#include "formats/profiles/xperf/reader.h"
+#include "symbolicate/error.h"
+
+namespace symbolicate {
+namespace {
+
+struct InputFormat {
+  bool (*recognises)(std::string_view head);
+  std::optional<Profile> (*read)(PeekStream&, const ReadContext&);
+};
+
+bool needs_converting(std::string_view head) { return !advice_for_file(head).empty(); }
+
+/// Among other files, such a recording usually lies beside what it was converted to.
+std::optional<Profile> refuse_with_advice(PeekStream& stream, const ReadContext& context) {
+  if (context.named_by_user) {
+    throw Error(advice_for_file(stream.head()));
+  }
+  return std::nullopt;
+}
+
+/// The first that recognises a file reads it.
+constexpr std::array input_formats{
+    InputFormat{processed::is_jslb, processed::read_jslb},
+    InputFormat{is_ips, read_ips},
+    InputFormat{is_json_object, read_json_profile},
+    InputFormat{is_xctrace, read_xctrace},
+    InputFormat{needs_converting, refuse_with_advice},
+    InputFormat{xperf::is_dump, read_xperf},
+    InputFormat{is_apple_report, read_apple_report},
+    InputFormat{gecko::is_text_format, gecko::read_text},
+    InputFormat{is_perf_script, read_perf_script},
+    InputFormat{may_be_folded, read_folded},
+};
+
+}  // namespace
+
+std::optional<Profile> read_profile(std::unique_ptr<Stream> source, ReadContext context) {
+  const std::uint64_t limit = context.options.max_unpacked_bytes;
+  const auto [stream, had_mark] = remove_byte_order_mark(unpack(std::move(source), limit), limit);
+  context.known_utf8 = had_mark;
+  if (stream->head().empty()) {
+    throw Error(stream->was_cut() ? "cut short before its first byte" : "the file is empty");
+  }
+  for (const InputFormat& format : input_formats) {
+    if (!format.recognises(stream->head())) {
+      continue;
+    }
+    std::optional<Profile> profile = format.read(*stream, context);
+    if (profile && stream->was_cut() &&
+        std::ranges::count(profile->warnings, truncated_code, &Warning::code) == 0) {
+      profile->warnings.push_back(
+          {truncated_code, "the compressed stream is cut short; whatever followed is lost"});
+    }
+    return profile;
+  }
+  return std::nullopt;
+}
+
+}  // namespace symbolicate

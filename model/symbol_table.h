@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "model/symbols.h"
+#include "symbolicate/module.h"
+#include "symbolicate/report.h"
+
+namespace symbolicate {
+
+/// A part of a binary's file, and where it is loaded.
+struct Segment {
+  std::uint64_t file_offset = 0;
+  std::uint64_t size = 0;
+  std::uint64_t address = 0;  ///< Relative to the module's base.
+};
+
+struct SymbolTableInfo {
+  ModuleId id{};
+  /// Lines or function sizes from debug information, which ends the search; not just symbols.
+  bool has_debug_info = false;
+  /// Empty if the file does not tell, as a Breakpad file does not.
+  std::vector<Segment> segments{};
+  /// Roughly what keeping it open costs, in this process or a worker.
+  std::uint64_t memory_bytes = 0;
+};
+
+/// The symbols of one module, of whatever kind. Any number of threads may use it.
+class SymbolTable {
+ public:
+  virtual ~SymbolTable() = default;
+
+  [[nodiscard]] virtual const SymbolTableInfo& info() const = 0;
+  /// `addresses` are module-relative, rising and distinct. Throws Error if the file proves damaged.
+  [[nodiscard]] virtual Symbols lookup(std::span<const std::uint64_t> addresses) const = 0;
+  /// Where the one function of this name, mangled or not, begins.
+  [[nodiscard]] virtual std::optional<std::uint64_t> address_of(std::string_view /*name*/) const {
+    return std::nullopt;
+  }
+  /// What was wrong with the file, as far as it has been read.
+  [[nodiscard]] virtual std::vector<Warning> warnings() const { return {}; }
+};
+
+}  // namespace symbolicate

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "formats/profiles/writer.h"
+
+namespace symbolicate {
+
+struct OutputFormat {
+  Format format;
+  std::string_view name;  ///< As `--format` takes it.
+  /// Ends its files' names, and implies it at the end of `-o`. Empty: the input's own.
+  /// If it ends in ".gz", the sink that `write` gets compresses.
+  std::string_view extension;
+  /// Null for a format that describes a whole run, and not one profile.
+  void (*write)(const Profile&, const WriteContext&, Sink&);
+};
+
+[[nodiscard]] std::span<const OutputFormat> output_formats();
+
+}  // namespace symbolicate
