@@ -63,8 +63,8 @@ class CacheCommand final : public Command {
   Options options_;
 };
 
-const Registration registration("cache", "Show or empty the cache of downloaded symbols",
-                                make_command<CacheCommand>);
+const Registration cache_registration("cache", "Show or empty the cache of downloaded symbols",
+                                      make_command<CacheCommand>);
 
 }  // namespace
 }  // namespace symbolicate::cli

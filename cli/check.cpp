@@ -60,8 +60,8 @@ class Check final : public Command {
   Console console_;
 };
 
-const Registration registration("check", "Say whether profiles can be trusted",
-                                make_command<Check>);
+const Registration check_registration("check", "Say whether profiles can be trusted",
+                                      make_command<Check>);
 
 }  // namespace
 }  // namespace symbolicate::cli

@@ -43,7 +43,8 @@ class Diff final : public Command {
   Console console_;
 };
 
-const Registration registration("diff", "Say what got slower between two runs", make_command<Diff>);
+const Registration diff_registration("diff", "Say what got slower between two runs",
+                                     make_command<Diff>);
 
 }  // namespace
 }  // namespace symbolicate::cli

@@ -56,8 +56,8 @@ class DumpSyms final : public Command {
   Options options_;
 };
 
-const Registration registration("dump-syms", "Write Breakpad symbols for binaries",
-                                make_command<DumpSyms>);
+const Registration dump_syms_registration("dump-syms", "Write Breakpad symbols for binaries",
+                                          make_command<DumpSyms>);
 
 }  // namespace
 }  // namespace symbolicate::cli

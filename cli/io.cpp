@@ -57,8 +57,8 @@ class Io final : public Command {
   bool files_ = false;
 };
 
-const Registration registration("io", "Count a browser's file and network I/O in an xperf dump",
-                                make_command<Io>);
+const Registration io_registration("io", "Count a browser's file and network I/O in an xperf dump",
+                                   make_command<Io>);
 
 }  // namespace
 }  // namespace symbolicate::cli

@@ -114,7 +114,8 @@ class Lookup final : public Command {
   Options options_;
 };
 
-const Registration registration("lookup", "Name addresses in one module", make_command<Lookup>);
+const Registration lookup_registration("lookup", "Name addresses in one module",
+                                       make_command<Lookup>);
 
 }  // namespace
 }  // namespace symbolicate::cli

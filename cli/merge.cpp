@@ -38,7 +38,7 @@ class Merge final : public Command {
   Console console_;
 };
 
-const Registration registration("merge", "Join profiles into one", make_command<Merge>);
+const Registration merge_registration("merge", "Join profiles into one", make_command<Merge>);
 
 }  // namespace
 }  // namespace symbolicate::cli

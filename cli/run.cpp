@@ -38,8 +38,8 @@ class Run final : public Command {
   Console console_;
 };
 
-const Registration registration("run", "Symbolicate profiles (the default command)",
-                                make_command<Run>);
+const Registration run_registration("run", "Symbolicate profiles (the default command)",
+                                    make_command<Run>);
 
 }  // namespace
 }  // namespace symbolicate::cli

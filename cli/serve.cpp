@@ -59,9 +59,9 @@ class Serve final : public Command {
   bool verbose_ = false;
 };
 
-const Registration registration("serve",
-                                "Answer the symbolication API, for the Firefox Profiler or a team",
-                                make_command<Serve>);
+const Registration serve_registration(
+    "serve", "Answer the symbolication API, for the Firefox Profiler or a team",
+    make_command<Serve>);
 
 }  // namespace
 }  // namespace symbolicate::cli

@@ -44,7 +44,7 @@ class Top final : public Command {
   Console console_;
 };
 
-const Registration registration("top", "List where the time went", make_command<Top>);
+const Registration top_registration("top", "List where the time went", make_command<Top>);
 
 }  // namespace
 }  // namespace symbolicate::cli
