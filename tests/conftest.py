@@ -8,6 +8,8 @@ import pytest
 
 from support.paths import PROGRAM
 
+pytest_plugins = ["support.installed"]
+
 
 def pytest_make_parametrize_id(val, argname):
     """Bytes make no name: packed ones hold the time, and parallel runners must agree on names."""
@@ -27,7 +29,7 @@ def isolated(tmp_path, tmp_path_factory, monkeypatch):
 
 @pytest.fixture
 def symbolicate():
-    """Runs the program and checks its exit code. `code=None` accepts any."""
+    """Runs the program and checks its exit code."""
 
     def run(*arguments, code=0, stdin=b"", timeout=300, **options):
         result = subprocess.run(
@@ -40,7 +42,7 @@ def symbolicate():
         result.out = result.stdout.decode(errors="replace")
         result.err = result.stderr.decode(errors="replace")
         assert "Sanitizer" not in result.err and "runtime error:" not in result.err, result.err
-        assert code is None or result.returncode == code, result.err
+        assert result.returncode == code, result.err
         return result
 
     return run

@@ -25,9 +25,8 @@ def test_every_format_can_be_ranked_merged_cut_and_drawn(symbolicate, conformanc
     source = conformance / folder, "--no-system"
 
     def total_of(*arguments):
-        """Of the outputs that could be made: a few of the files are not profiles that we read."""
         output = Path(f"out{len(list(Path().iterdir()))}")
-        symbolicate(*arguments, "-f", "folded", "-o", f"{output}/", code=None)
+        symbolicate(*arguments, "-f", "folded", "-o", f"{output}/")
         files = output.rglob("*.folded")
         return sum(sum(totals_by_leaf(it.read_text(errors="replace")).values()) for it in files)
 
@@ -36,7 +35,7 @@ def test_every_format_can_be_ranked_merged_cut_and_drawn(symbolicate, conformanc
     assert total_of("merge", *source) == pytest.approx(whole)
     assert total_of("merge", *source, "--by-name") == pytest.approx(whole)
     assert 0 < total_of(*source, "--split", "pages", "--measured-only") <= whole
-    ranking = json.loads(symbolicate("top", *source, "--json", code=None).out)
+    ranking = json.loads(symbolicate("top", *source, "--json").out)
     assert sum(it["self"] for it in ranking["functions"]) == pytest.approx(whole)
-    symbolicate(*source, "-f", "flamegraph", "--cpu", "-o", "graphs/", code=None)
+    symbolicate(*source, "-f", "flamegraph", "--cpu", "-o", "graphs/")
     assert [ElementTree.parse(it) for it in Path("graphs").rglob("*.svg")]

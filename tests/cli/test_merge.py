@@ -53,7 +53,7 @@ def test_a_bad_input_fails_alone_and_no_input_is_overwritten(symbolicate):
     symbolicate("merge", save_counts("a.json", {"f": 2}), "bad.json", "-o", "all.json", code=1)
     assert leaves(load("all.json")) == {"f": 2}
     before = Path("a.json").read_bytes()
-    assert symbolicate("merge", "a.json", "all.json", "-o", "a.json", code=None).returncode != 0
+    symbolicate("merge", "a.json", "all.json", "-o", "a.json", code=2)
     assert Path("a.json").read_bytes() == before
     symbolicate("merge", "a.json", code=2)
     symbolicate("merge", "a.json", "-f", "original", "-o", "out/", code=2)
