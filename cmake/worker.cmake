@@ -8,3 +8,15 @@ target_link_libraries(symbolicate_worker PRIVATE symbolicate_formats ${worker_ll
 set_target_properties(symbolicate_worker PROPERTIES OUTPUT_NAME symbolicate-worker
                       RUNTIME_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/libexec/symbolicate>)
 add_dependencies(symbolicate_cli symbolicate_worker)
+
+# A library and a worker work together only if they agree on the version and on these files, which
+# define their messages.
+set(release ${PROJECT_VERSION})
+foreach(header formats/symbols/native/protocol.h formats/symbols/native/encoding.h)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${header})
+  file(SHA1 ${PROJECT_SOURCE_DIR}/${header} digest)
+  string(SUBSTRING ${digest} 0 8 digest)
+  string(APPEND release -${digest})
+endforeach()
+set_property(SOURCE formats/symbols/native/release.cpp PROPERTY COMPILE_DEFINITIONS
+             SYMBOLICATE_RELEASE="${release}")

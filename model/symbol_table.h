@@ -6,18 +6,12 @@
 #include <string_view>
 #include <vector>
 
+#include "model/module_binary.h"
 #include "model/symbols.h"
 #include "symbolicate/module.h"
 #include "symbolicate/report.h"
 
 namespace symbolicate {
-
-/// A part of a binary's file, and where it is loaded.
-struct Segment {
-  std::uint64_t file_offset = 0;
-  std::uint64_t size = 0;
-  std::uint64_t address = 0;  ///< Relative to the module's base.
-};
 
 struct SymbolTableInfo {
   ModuleId id{};
@@ -43,6 +37,10 @@ class SymbolTable {
   }
   /// What was wrong with the file, as far as it has been read.
   [[nodiscard]] virtual std::vector<Warning> warnings() const { return {}; }
+  /// The module's binary, if that is the file that these symbols were opened from; else null.
+  [[nodiscard]] virtual const ModuleBinary* binary() const { return nullptr; }
+  /// False once a file that it reads has changed, or has come to be where it looked for one.
+  [[nodiscard]] virtual bool is_current() const { return true; }
 };
 
 }  // namespace symbolicate

@@ -31,6 +31,8 @@ std::unique_ptr<Binary> open_binary(const MappedFile& file, const protocol::Sour
   }
   format.open(file, static_cast<std::size_t>(slice - slices.begin()), *binary, work);
   binary->facts.has_debug_info = binary->debug_info != nullptr;
+  // A PDB is the one debug file that tells the layout.
+  binary->facts.has_code = !binary->facts.segments.empty() && &format != &pdb_format;
   binary->facts.memory_bytes +=
       binary->symbols.functions().size() * (sizeof(SymbolList::Function) + sizeof(CodeSymbol));
   return binary;

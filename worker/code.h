@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "worker/answers.h"
 #include "worker/binary.h"
 
 namespace symbolicate::worker {
@@ -54,9 +55,6 @@ class Numbering {
 /// Demangles `names` on all threads, and hands them to `take` in order, a block at a time.
 void demangle_all(std::span<const std::string_view> names, const Work& work,
                   const std::function<void(std::vector<std::string>)>& take);
-
-/// Takes the parts of an answer.
-using Reply = std::function<void(std::string_view)>;
 
 /// Replies with the LookupParts for `addresses`, which are rising and distinct.
 void answer_lookup(Binary& binary, std::span<const std::uint64_t> addresses, const Work& work,

@@ -12,13 +12,11 @@
 
 #include "base/errors.h"
 #include "formats/symbols/native/encoding.h"
-#include "worker/code.h"
-#include "worker/windows/cabinet.h"
+#include "worker/answers.h"
 
 namespace symbolicate::worker {
 namespace {
 
-using protocol::Action;
 using protocol::encode;
 using protocol::PacketKind;
 
@@ -52,7 +50,7 @@ class Server {
       }
       try {
         send(PacketKind::done,
-             encode(answer(protocol::decode<protocol::Request>(packet.bytes), packet.descriptor)));
+             encode(handle(protocol::decode<protocol::Request>(packet.bytes), packet.descriptor)));
       } catch (const std::exception& error) {
         send(PacketKind::failed, error.what());
       }
@@ -63,30 +61,22 @@ class Server {
  private:
   using Clock = std::chrono::steady_clock;
 
-  std::vector<Warning> answer(const protocol::Request& request, int descriptor) {
+  std::vector<Warning> handle(const protocol::Request& request, int descriptor) {
     ThreadBudget budget(request.threads);
     const Work work{budget, request.max_unpacked_bytes, [this] { report_progress(); }};
     const Reply reply = [this](std::string_view part) { send(PacketKind::part, part); };
-    if (request.action == Action::identify) {
-      reply(encode(identify_file(map(descriptor))));
-      return {};
-    }
-    if (request.action == Action::extract) {
-      extract_cabinet(request.source.path, request.text, work.max_unpacked_bytes);
-      return {};
-    }
-    auto& binary = tables_[request.table];
-    binary = binary ? std::move(binary) : open_binary(map(descriptor), request.source, work);
-    if (request.action == Action::open) {
-      reply(encode(binary->facts));
-    } else if (request.action == Action::lookup) {
-      answer_lookup(*binary, request.addresses, work, reply);
-    } else if (request.action == Action::dump) {
-      answer_dump(*binary, work, reply);
-    } else if (const auto address = binary->symbols.address_of(request.text)) {
-      reply(encode(std::vector{*address}));
-    }
-    return binary->warnings.list();
+    const auto answer_it = [&](const auto& question) -> std::vector<Warning> {
+      if constexpr (requires(MappedFile file) { answer(question, file, work, reply); }) {
+        answer(question, map(descriptor), work, reply);
+        return {};
+      } else {
+        auto& binary = tables_[request.table];
+        binary = binary ? std::move(binary) : open_binary(map(descriptor), request.source, work);
+        answer(question, *binary, work, reply);
+        return binary->warnings.list();
+      }
+    };
+    return std::visit(answer_it, request.question);
   }
 
   void send(PacketKind kind, std::string_view bytes) {

@@ -2,18 +2,28 @@
 
 #include <algorithm>
 
+#include "base/bytes/file.h"
 #include "base/text.h"
 
 namespace symbolicate::worker {
-namespace {
 
-void add(const Sysroot& root, std::string_view path, Paths& found) {
-  if (auto file = root.find_file(path); file && std::ranges::find(found, *file) == found.end()) {
+void Places::add(const Sysroot& root, std::string_view path, Paths& found) const {
+  auto file = root.find_file(path);
+  remember([root, path = std::string(path), file] { return root.find_file(path) == file; });
+  if (file && std::ranges::find(found, *file) == found.end()) {
     found.push_back(std::move(*file));
   }
 }
 
-}  // namespace
+void Places::remember(std::function<bool()> repeat) const {
+  const std::scoped_lock lock(looks_->mutex);
+  looks_->repeats.push_back(std::move(repeat));
+}
+
+bool Places::are_unchanged() const {
+  const std::scoped_lock lock(looks_->mutex);
+  return std::ranges::all_of(looks_->repeats, [](const auto& repeat) { return repeat(); });
+}
 
 Places::Places(const protocol::Source& source) : sysroot_(source.sysroot), system_(source.system) {
   if (!source.path.empty()) {
@@ -43,7 +53,10 @@ void Places::beside(std::string_view name, Paths& found) const {
 }
 
 void Places::within(std::string_view folder, Paths& found) const {
-  for (const std::string& path : home_.list(folder)) {
+  const Paths paths = home_.list(folder);
+  remember(
+      [root = home_, folder = std::string(folder), paths] { return root.list(folder) == paths; });
+  for (const std::string& path : paths) {
     add(home_, path, found);
   }
 }

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <functional>
+#include <memory>
+#include <mutex>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -31,13 +34,24 @@ class Places {
   /// A path that was written into the file when it was built: there, or beside the file.
   void recorded(std::string_view path, Paths& found) const;
 
+  /// Whether each look so far, here or `around`, would still find the same files, as they were.
+  [[nodiscard]] bool are_unchanged() const;
+
  private:
+  struct Looks {
+    std::mutex mutex;
+    std::vector<std::function<bool()>> repeats;  ///< Each tells whether it finds what it did.
+  };
+
+  void add(const Sysroot& root, std::string_view path, Paths& found) const;
+  void remember(std::function<bool()> repeat) const;
   void locate(const std::string& path);
 
   Sysroot sysroot_;
   bool system_;
   Sysroot home_{"/"};  ///< The root that `path_` is in.
   std::string path_;
+  std::shared_ptr<Looks> looks_ = std::make_shared<Looks>();
 };
 
 }  // namespace symbolicate::worker

@@ -5,6 +5,7 @@
 
 #include "base/bytes/stream.h"
 #include "base/thread_budget.h"
+#include "model/file_finder.h"
 #include "model/profile.h"
 #include "symbolicate/options.h"
 
@@ -19,6 +20,10 @@ struct ReadContext {
   bool named_by_user = true;
   /// Set by `read_profile`: a byte-order mark gave the encoding, and the stream is now UTF-8.
   bool known_utf8 = false;
+  /// Finds the binaries and side files that a recording refers to. Null if there is no search.
+  const FileFinder* finder = nullptr;
+  /// The file that is being read, for a reader that needs a second pass. Null for a mere stream.
+  const FileRef* file = nullptr;
 };
 
 /// Reads a profile of any format, plain or gzipped, recognised by its content. Gives nothing for a

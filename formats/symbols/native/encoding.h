@@ -1,9 +1,12 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <utility>
+#include <variant>
 #include <vector>
 
 #include "symbolicate/error.h"
@@ -21,13 +24,27 @@ struct Coder {
   }
 
  private:
+  template <typename... Kinds>
+  void code(std::variant<Kinds...>& value) {
+    std::uint64_t kind = value.index();
+    code(kind);
+    if (kind != value.index()) {
+      const std::array<std::variant<Kinds...>, sizeof...(Kinds)> blanks{Kinds{}...};
+      value = blanks.at(kind);
+    }
+    std::visit([this](auto& chosen) { this->code(chosen); }, value);
+  }
+
   template <typename Value>
   void code(Value& value) {
     auto& self = static_cast<Direction&>(*this);
-    if constexpr (std::is_trivially_copyable_v<Value>) {
+    if constexpr (std::is_empty_v<Value>) {
+      return;
+    } else if constexpr (std::is_trivially_copyable_v<Value>) {
       self.copy(&value, sizeof value);
     } else if constexpr (std::is_same_v<Value, Warning>) {
-      self(value.code, value.message);
+      auto& [its_code, message, note] = value;  // A new member stops this from compiling.
+      self(its_code, message, note);
     } else if constexpr (requires { value.size(); }) {
       std::uint64_t count = value.size();
       self(count);
@@ -78,10 +95,14 @@ template <typename Message>
 
 template <typename Message>
 [[nodiscard]] Message decode(std::string_view bytes) {
-  Decoder decoder{{}, bytes};
-  Message message{};
-  decoder(message);
-  return message;
+  if constexpr (std::is_same_v<Message, std::string_view>) {
+    return bytes;  // Text travels as it is.
+  } else {
+    Decoder decoder{{}, bytes};
+    Message message{};
+    decoder(message);
+    return message;
+  }
 }
 
 }  // namespace symbolicate::protocol

@@ -15,7 +15,6 @@
 namespace symbolicate {
 namespace {
 
-using protocol::Action;
 using protocol::Slice;
 
 bool is_cabinet(std::string_view head) { return head.starts_with(std::string_view("MSCF\0", 5)); }
@@ -24,12 +23,13 @@ NativeFile put_on_disk(const NativeInput& input, const SymbolContext& context) {
   const bool in_place = is_regular_file(std::string(input.path));
   const std::string path =
       in_place ? std::string(input.path) : context.scratch.store(input.content);
-  NativeFile native{File::open_regular(path), in_place ? path : ""};
+  NativeFile native{File::open_regular(path), in_place ? real_path(path) : ""};
   // A copy needs no name once it is open, and without one its room is freed when it is closed.
   if (is_cabinet(input.content.head())) {
     const std::string extracted = context.scratch.new_path();
     WorkerPool::Seat(*context.worker_pool)
-        .ask({.action = Action::extract, .source = {real_path(path)}, .text = extracted},
+        .ask({protocol::Extract{real_path(path), join_path(real_path(parent_path(extracted)),
+                                                           base_name(extracted))}},
              native.file, [](std::string_view) {});
     native = {File::open_regular(extracted)};
     static_cast<void>(std::remove(extracted.c_str()));
@@ -43,7 +43,7 @@ NativeFile put_on_disk(const NativeInput& input, const SymbolContext& context) {
 std::vector<Slice> slices_of(const NativeFile& file, const SymbolContext& context) {
   std::vector<Slice> slices;
   WorkerPool::Seat(*context.worker_pool)
-      .ask({.action = Action::identify}, file.file,
+      .ask({protocol::Identify{}}, file.file,
            [&](std::string_view part) { slices = protocol::decode<decltype(slices)>(part); });
   return slices;
 }

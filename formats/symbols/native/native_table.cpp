@@ -3,12 +3,10 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "formats/symbols/native/encoding.h"
+#include "formats/symbols/native/sysroot.h"
 
 namespace symbolicate {
 namespace {
-
-using protocol::Action;
 
 /// How much of its earlier answers one table remembers.
 constexpr std::size_t max_known_bytes = std::size_t{16} << 20;
@@ -26,8 +24,7 @@ std::size_t size_of(const Symbols& symbols) {
 /// Joins the parts of an answer, trusting none of its indices.
 class AnswerReader {
  public:
-  void read(std::string_view bytes) {
-    const auto part = protocol::decode<protocol::LookupPart>(bytes);
+  void read(const protocol::LookupPart& part) {
     for (const std::string& text : part.strings) {
       strings_.push_back(symbols.strings.intern(text));
     }
@@ -65,14 +62,15 @@ NativeTable::NativeTable(std::shared_ptr<WorkerPool> pool, NativeFile file,
     : pool_(std::move(pool)),
       file_(std::move(file)),
       os_(slice.os),
-      source_{file_.path, slice.debug_id, options.system, options.sysroot} {
+      source_{file_.path, slice.debug_id, options.system, real_path(options.sysroot)} {
   protocol::Opened opened = open();
   if (!opened.missing_supplement.empty() && fetch) {
     if (const auto supplement = fetch(opened.missing_supplement)) {
-      source_.supplement = *supplement;
+      source_.supplement = real_path(*supplement);
       opened = open();
     }
   }
+  has_code_ = opened.has_code;
   info_ = {std::move(id), opened.has_debug_info, std::move(opened.segments),
            opened.memory_bytes + std::min<std::uint64_t>(max_known_bytes, opened.memory_bytes)};
 }
@@ -80,18 +78,16 @@ NativeTable::NativeTable(std::shared_ptr<WorkerPool> pool, NativeFile file,
 protocol::Opened NativeTable::open() const {
   seat_.emplace(*pool_);
   protocol::Opened opened;
-  ask({.action = Action::open},
-      [&](std::string_view part) { opened = protocol::decode<protocol::Opened>(part); });
+  ask(protocol::Open{}, [&](protocol::Opened part) { opened = std::move(part); });
   return opened;
 }
 
-void NativeTable::ask(protocol::Request request, const PartHandler& on_part) const {
+void NativeTable::send(protocol::Question question, const PartHandler& on_part) const {
   if (!failure_.empty()) {
     throw Error(failure_);
   }
-  request.source = source_;
   try {
-    warnings_ = seat_->ask(std::move(request), file_.file, on_part);
+    warnings_ = seat_->ask({std::move(question), source_}, file_.file, on_part);
   } catch (const Error& error) {
     failure_ = error.what();
     throw;
@@ -100,8 +96,8 @@ void NativeTable::ask(protocol::Request request, const PartHandler& on_part) con
 
 Symbols NativeTable::ask_about(std::vector<std::uint64_t> addresses) const {
   AnswerReader reader;
-  ask({.action = Action::lookup, .addresses = std::move(addresses)},
-      [&](std::string_view part) { reader.read(part); });
+  ask(protocol::Lookup{std::move(addresses)},
+      [&](const protocol::LookupPart& part) { reader.read(part); });
   return std::move(reader.symbols);
 }
 
@@ -138,10 +134,9 @@ Symbols NativeTable::lookup(std::span<const std::uint64_t> addresses) const {
 
 std::optional<std::uint64_t> NativeTable::address_of(std::string_view name) const {
   const std::lock_guard lock(mutex_);
-  std::vector<std::uint64_t> found;
-  ask({.action = Action::address_of, .text = std::string(name)},
-      [&](std::string_view part) { found = protocol::decode<decltype(found)>(part); });
-  return found.empty() ? std::nullopt : std::optional(found.front());
+  std::optional<std::uint64_t> found;
+  ask(protocol::AddressOf{std::string(name)}, [&](std::uint64_t address) { found = address; });
+  return found;
 }
 
 std::vector<Warning> NativeTable::warnings() const {
@@ -159,7 +154,7 @@ void NativeTable::write_breakpad(Sink& out) const {
     out.write("INFO CODE_ID " + to_upper(id.code_id) + name + "\n");
   }
   const std::lock_guard lock(mutex_);
-  ask({.action = Action::dump}, [&](std::string_view part) { out.write(part); });
+  ask(protocol::Dump{}, [&](std::string_view part) { out.write(part); });
 }
 
 }  // namespace symbolicate

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "base/bytes/sink.h"
+#include "formats/symbols/native/encoding.h"
 #include "formats/symbols/native/worker_pool.h"
 #include "model/symbol_table.h"
 
@@ -17,7 +18,7 @@ struct NativeFile {
 };
 
 /// The symbols of an ELF, Mach-O, PE or PDB file, which a worker holds open.
-class NativeTable final : public SymbolTable {
+class NativeTable final : public SymbolTable, public ModuleBinary {
  public:
   using Fetch = std::function<std::optional<std::string>(const std::string& build_id)>;
 
@@ -29,6 +30,9 @@ class NativeTable final : public SymbolTable {
   [[nodiscard]] Symbols lookup(std::span<const std::uint64_t> addresses) const override;
   [[nodiscard]] std::optional<std::uint64_t> address_of(std::string_view name) const override;
   [[nodiscard]] std::vector<Warning> warnings() const override;
+  [[nodiscard]] const ModuleBinary* binary() const override { return has_code_ ? this : nullptr; }
+
+  [[nodiscard]] std::span<const Segment> segments() const override { return info_.segments; }
 
   /// Writes all that the table knows as a Breakpad file.
   void write_breakpad(Sink& out) const;
@@ -40,8 +44,13 @@ class NativeTable final : public SymbolTable {
     const Symbol* symbol;
   };
 
-  /// The caller holds `mutex_`.
-  void ask(protocol::Request request, const PartHandler& on_part) const;
+  /// Calls `on_part` with each `Question::Part` of the worker's answer. The caller holds `mutex_`.
+  template <typename Question, typename Handler>
+  void ask(Question question, const Handler& on_part) const {
+    send(std::move(question),
+         [&](std::string_view part) { on_part(protocol::decode<typename Question::Part>(part)); });
+  }
+  void send(protocol::Question question, const PartHandler& on_part) const;
   protocol::Opened open() const;
   Symbols ask_about(std::vector<std::uint64_t> addresses) const;
 
@@ -50,6 +59,7 @@ class NativeTable final : public SymbolTable {
   std::string os_;
   protocol::Source source_;
   SymbolTableInfo info_;
+  bool has_code_ = false;
 
   mutable std::mutex mutex_;
   mutable std::optional<WorkerPool::Seat> seat_;

@@ -4,6 +4,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 #include "model/symbol_table.h"
@@ -12,8 +13,8 @@
 /// worker answers with any number of `progress` and `part` packets, then `done` or `failed`.
 namespace symbolicate::protocol {
 
-/// The worker's one argument. It refuses any other, since it may be of another release.
-inline constexpr std::string_view version_argument = "--protocol=1";
+/// The worker's one argument, which names the release. It refuses any other.
+extern const std::string_view version_argument;
 inline constexpr int wrong_version_exit_code = 2;
 
 enum class PacketKind : std::uint32_t {
@@ -25,16 +26,6 @@ enum class PacketKind : std::uint32_t {
   failed,    ///< The text of an error.
 };
 
-/// Each is listed with what its parts hold.
-enum class Action : std::uint32_t {
-  identify,    ///< The file's Slices.
-  open,        ///< Opened.
-  lookup,      ///< A LookupPart each.
-  address_of,  ///< No address or one, in a vector.
-  dump,        ///< The records of a Breakpad file that follow its header, as text.
-  extract,     ///< Nothing. The file is a cabinet, and is unpacked to the path in `text`.
-};
-
 /// All that it takes to open a table. Each request repeats it, so a new worker can take over.
 struct Source {
   std::string path{};      ///< Where its companions may be; empty for a mere copy.
@@ -44,20 +35,6 @@ struct Source {
   std::string supplement{};  ///< The dwz file, if the library has fetched it.
 
   void fields(auto& each) { each(path, debug_id, system, sysroot, supplement); }
-};
-
-struct Request {
-  Action action{};
-  std::uint64_t table = 0;
-  Source source{};
-  std::vector<std::uint64_t> addresses{};
-  std::string text{};
-  std::uint32_t threads = 1;
-  std::uint64_t max_unpacked_bytes = 0;
-
-  void fields(auto& each) {
-    each(action, table, source, addresses, text, threads, max_unpacked_bytes);
-  }
 };
 
 /// One module in a file; a fat file has several.
@@ -75,11 +52,14 @@ struct Slice {
 
 struct Opened {
   bool has_debug_info = false;
+  bool has_code = false;  ///< It is the binary itself, and not a debug file.
   std::vector<Segment> segments{};
   std::uint64_t memory_bytes = 0;
   std::string missing_supplement{};  ///< The build id of a dwz file that was not found.
 
-  void fields(auto& each) { each(has_debug_info, segments, memory_bytes, missing_supplement); }
+  void fields(auto& each) {
+    each(has_debug_info, has_code, segments, memory_bytes, missing_supplement);
+  }
 };
 
 /// Continues the tables of the parts before it.
@@ -89,6 +69,63 @@ struct LookupPart {
   std::vector<Symbol> found{};
 
   void fields(auto& each) { each(strings, frames, found); }
+};
+
+// Each question names the type of the parts of its answer. To add one, define it here, list it in
+// `Question`, give it an overload in worker/answers.h, and ask it with `NativeTable::ask`.
+
+/// The modules in the file.
+struct Identify {
+  using Part = std::vector<Slice>;
+};
+
+/// Unpacks a cabinet. The answer has no parts.
+struct Extract {
+  std::string from{};
+  std::string to{};
+
+  void fields(auto& each) { each(from, to); }
+};
+
+struct Open {
+  using Part = Opened;
+};
+
+/// Whether a new search for the table's companions would find the very same files.
+struct IsCurrent {
+  using Part = bool;
+};
+
+struct Lookup {
+  using Part = LookupPart;
+  std::vector<std::uint64_t> addresses{};  ///< Rising and distinct.
+
+  void fields(auto& each) { each(addresses); }
+};
+
+/// Where a function begins. The answer has no parts unless exactly one has the name.
+struct AddressOf {
+  using Part = std::uint64_t;
+  std::string name{};
+
+  void fields(auto& each) { each(name); }
+};
+
+/// The records of a Breakpad file that follow its header.
+struct Dump {
+  using Part = std::string_view;
+};
+
+using Question = std::variant<Identify, Extract, Open, IsCurrent, Lookup, AddressOf, Dump>;
+
+struct Request {
+  Question question{};
+  Source source{};
+  std::uint64_t table = 0;
+  std::uint32_t threads = 1;
+  std::uint64_t max_unpacked_bytes = 0;
+
+  void fields(auto& each) { each(question, source, table, threads, max_unpacked_bytes); }
 };
 
 struct Packet {

@@ -1,0 +1,46 @@
+#include "worker/answers.h"
+
+#include "formats/symbols/native/encoding.h"
+#include "worker/code.h"
+#include "worker/windows/cabinet.h"
+
+namespace symbolicate::worker {
+
+void answer(const protocol::Identify& /*question*/, const MappedFile& file, const Work& /*work*/,
+            const Reply& reply) {
+  reply(protocol::encode(identify_file(file)));
+}
+
+void answer(const protocol::Extract& question, const MappedFile& /*file*/, const Work& work,
+            const Reply& /*reply*/) {
+  extract_cabinet(question.from, question.to, work.max_unpacked_bytes);
+}
+
+void answer(const protocol::Open& /*question*/, Binary& binary, const Work& /*work*/,
+            const Reply& reply) {
+  reply(protocol::encode(binary.facts));
+}
+
+void answer(const protocol::IsCurrent& /*question*/, Binary& binary, const Work& /*work*/,
+            const Reply& reply) {
+  reply(protocol::encode(binary.places.are_unchanged()));
+}
+
+void answer(const protocol::Lookup& question, Binary& binary, const Work& work,
+            const Reply& reply) {
+  answer_lookup(binary, question.addresses, work, reply);
+}
+
+void answer(const protocol::AddressOf& question, Binary& binary, const Work& /*work*/,
+            const Reply& reply) {
+  if (const auto address = binary.symbols.address_of(question.name)) {
+    reply(protocol::encode(*address));
+  }
+}
+
+void answer(const protocol::Dump& /*question*/, Binary& binary, const Work& work,
+            const Reply& reply) {
+  answer_dump(binary, work, reply);
+}
+
+}  // namespace symbolicate::worker
