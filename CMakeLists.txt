@@ -5,6 +5,7 @@ project(symbolicate VERSION 1.0.0 LANGUAGES CXX
 option(SYMBOLICATE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(SYMBOLICATE_FUZZER "Build the fuzzer, which needs clang" OFF)
 option(SYMBOLICATE_UNITY "Compile each folder as one unit" ON)
+option(SYMBOLICATE_WHOLE_LAYERS "Compile each layer as one unit: quick once, slow to redo" OFF)
 option(SYMBOLICATE_WERROR "Treat warnings as errors" OFF)
 
 include(GNUInstallDirs)

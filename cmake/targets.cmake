@@ -35,6 +35,12 @@ endfunction()
 function(symbolicate_add_layer folder below)
   add_library(symbolicate_${folder} STATIC)
   symbolicate_add_sources(symbolicate_${folder} ${folder})
+  if(SYMBOLICATE_WHOLE_LAYERS)
+    # Each unit parses and optimises the standard library's templates anew, so few units are
+    # quickest. Precompiled headers save far less, and only the parsing.
+    get_target_property(sources symbolicate_${folder} SOURCES)
+    set_property(SOURCE ${sources} PROPERTY UNITY_GROUP ${folder})
+  endif()
   symbolicate_configure(symbolicate_${folder})
   target_link_libraries(symbolicate_${folder} PUBLIC ${below})
   set_property(GLOBAL APPEND PROPERTY symbolicate_layers symbolicate_${folder})

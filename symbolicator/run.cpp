@@ -10,9 +10,9 @@ namespace symbolicate {
 namespace {
 
 /// A job, from its inputs to its outputs.
-class Run {
+class JobRun {
  public:
-  Run(const Options& options, const Job& job)
+  JobRun(const Options& options, const Job& job)
       : job_(job),
         session_(options),
         batch_(open_inputs(session_, job.inputs)),
@@ -113,10 +113,10 @@ class Run {
 
 }  // namespace
 
-Report Symbolicator::run(const Job& job) const { return Run(options_, job).each_profile(); }
+Report Symbolicator::run(const Job& job) const { return JobRun(options_, job).each_profile(); }
 
 Report merge(const Symbolicator& symbolicator, const Job& job, MergeMode mode) {
-  return Run(symbolicator.options(), job).merged(mode);
+  return JobRun(symbolicator.options(), job).merged(mode);
 }
 
 }  // namespace symbolicate

@@ -10,14 +10,12 @@
 namespace symbolicate {
 namespace {
 
-using Kind = Target::Kind;
-
 /// On the file system of the final names, so that a rename can give them.
-std::string scratch_parent(Kind kind, const std::string& output) {
-  if (kind == Kind::file || kind == Kind::zip) {
+std::string scratch_parent(Target::Kind kind, const std::string& output) {
+  if (kind == Target::Kind::file || kind == Target::Kind::zip) {
     return parent_path(replacement_target(output));
   }
-  return kind == Kind::directory ? output : temporary_directory();
+  return kind == Target::Kind::directory ? output : temporary_directory();
 }
 
 }  // namespace
@@ -52,7 +50,7 @@ Destination::Destination(const Job& job, Session& session, const Batch& batch)
       target_(choose_target(job)),
       inputs_(identities_of_inputs(batch, session.options)),
       scratch_(scratch_parent(target_.kind, job.output)) {
-  if (target_.kind == Kind::file || target_.kind == Kind::zip) {
+  if (target_.kind == Target::Kind::file || target_.kind == Target::Kind::zip) {
     refuse_to_replace(job.output, inputs_);
   }
   UniqueNames folders;
@@ -84,7 +82,7 @@ Staged Destination::stage(FileName name, const std::function<void(Sink&)>& write
   std::vector<Sink*> chain{&stored};
   std::optional<DeflateSink> zipped;
   std::optional<DeflateSink> gzipped;
-  if (target_.kind == Kind::zip) {
+  if (target_.kind == Target::Kind::zip) {
     chain.push_back(&zipped.emplace(*chain.back(), DeflateSink::Framing::raw, budget_));
   }
   if (target_.gzip) {
@@ -115,15 +113,15 @@ std::string Destination::publish(Staged staged) {
   }
   PackedMember& content = staged.content;
   content.name = target_.takes_one() ? job_.output : names_.take(staged.name);
-  if (target_.kind == Kind::directory) {
+  if (target_.kind == Target::Kind::directory) {
     while (inputs_.contains(file_identity(join_path(job_.output, content.name)))) {
       content.name = names_.take(staged.name);
     }
     publish_file(content.path, join_path(job_.output, content.name));
-  } else if (target_.kind == Kind::callback) {
+  } else if (target_.kind == Target::Kind::callback) {
     job_.on_output(content.name, MappedFile(File::open(content.path)).view());
   } else {
-    if (target_.kind == Kind::zip) {
+    if (target_.kind == Target::Kind::zip) {
       add_to_zip(content);
     }
     held_.push_back(content);
@@ -132,15 +130,15 @@ std::string Destination::publish(Staged staged) {
 }
 
 void Destination::publish_held(Report& report) {
-  if (target_.kind == Kind::fresh_directory) {
+  if (target_.kind == Target::Kind::fresh_directory) {
     report.output = make_unique_directory(join_path(temporary_directory(), "symbolicate-"));
     for (const PackedMember& output : held_) {
       publish_file(output.path, join_path(report.output, output.name));
     }
-  } else if (target_.kind == Kind::zip) {
+  } else if (target_.kind == Target::Kind::zip) {
     zip_->finish();
     publish_file(zip_path_, replacement_target(job_.output));
-  } else if (target_.kind == Kind::file) {
+  } else if (target_.kind == Target::Kind::file) {
     publish_file(held_.front().path, replacement_target(job_.output));
   } else {
     copy_stream(*stream_of(File::open(held_.front().path)),

@@ -11,10 +11,8 @@ from subprocess import check_call, check_output, run
 
 import pytest
 
-from support.paths import BUILD, ROOT, TESTDATA
+from support.paths import ROOT, TESTDATA
 from support.sources import sym, write
-
-UNISOLATED = dict(os.environ)  # In which ccache finds its cache.
 
 
 @pytest.fixture
@@ -38,23 +36,10 @@ def test_the_cpp_harness_against_the_installed_package(examples, installed):
     check_harness("b/harness")
 
 
-def test_the_cpp_harness_from_a_git_url(examples):
-    if not (ROOT / ".git").exists():
-        pytest.skip("the project is not a git checkout")
-    commit = check_output(["git", "-C", ROOT, "rev-parse", "HEAD"], text=True).strip()
-    # With the main build's flags and relative paths, ccache has every object already.
-    cache = (BUILD / "CMakeCache.txt").read_text()
-    same = r"^(?:CMAKE_BUILD_TYPE|CMAKE_CXX_FLAGS\w*|CMAKE_CXX_COMPILER|SYMBOLICATE_WERROR):.*"
-    flags = [f"-D{line}" for line in re.findall(same, cache, re.MULTILINE)]
-    flags += [f"-DSYMBOLICATE_GIT_URL={ROOT.as_uri()}", f"-DSYMBOLICATE_GIT_TAG={commit}"]
-    flags += ["-GUnix Makefiles", "-DCMAKE_CXX_COMPILER_LAUNCHER=ccache"]
-    check_call(["cmake", "-S", examples / "cpp", "-B", "b", *flags])
-    fetched = Path("b/_deps").resolve()
-    (fetched / "symbolicate-build").rename(fetched / "symbolicate-src/build")
-    (fetched / "symbolicate-build").symlink_to("symbolicate-src/build")
-
-    build = ["cmake", "--build", "b", "--target", "harness", "--parallel", str(os.cpu_count())]
-    check_call(build, env={**UNISOLATED, "CCACHE_BASEDIR": str(fetched), "CCACHE_NOHASHDIR": "1"})
+def test_the_cpp_harness_from_a_git_url(examples, git_url, prebuilt_objects):
+    flags = [f"-DSYMBOLICATE_GIT_URL={git_url}", "-DSYMBOLICATE_GIT_TAG=main", *prebuilt_objects]
+    check_call(["cmake", "-S", examples / "cpp", "-B", "b", "-GUnix Makefiles", *flags])
+    check_call(["cmake", "--build", "b", "--target", "harness"])
     check_harness("b/harness")
 
 
