@@ -71,7 +71,7 @@ struct LookupPart {
   void fields(auto& each) { each(strings, frames, found); }
 };
 
-// Each question names the type of the parts of its answer. To add one, define it here, list it in
+// Each question names the type of the parts of its answer. To add one, define it here, append it to
 // `Question`, give it an overload in worker/answers.h, and ask it with `NativeTable::ask`.
 
 /// The modules in the file.
@@ -116,7 +116,7 @@ struct Dump {
   using Part = std::string_view;
 };
 
-using Question = std::variant<Identify, Extract, Open, IsCurrent, Lookup, AddressOf, Dump>;
+using Question = std::variant<Identify, Open, Lookup, AddressOf, Dump, Extract, IsCurrent>;
 
 struct Request {
   Question question{};
