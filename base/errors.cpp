@@ -43,7 +43,7 @@ bool is_a(const std::exception& error) {
 ErrorKind kind_of(const std::exception& error) {
   const auto* const system = dynamic_cast<const std::system_error*>(&error);
   if (is_a<MachineError>(error) || is_a<std::bad_alloc>(error) ||
-      (system != nullptr && machine_fault(system->code()) != nullptr)) {
+      (system != nullptr && is_machine_fault(system->code()))) {
     return ErrorKind::machine;
   }
   if (is_a<NetworkError>(error)) {
@@ -92,6 +92,8 @@ std::string describe_failure() {
     return error.what();
   }
 }
+
+bool is_machine_fault(std::error_code cause) { return machine_fault(cause) != nullptr; }
 
 void throw_system_error(std::string_view action, std::error_code cause, ErrorKind otherwise) {
   const std::string message = fmt::format("{}: {}", action, cause.message());

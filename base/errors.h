@@ -38,6 +38,9 @@ void rethrow_if_fatal();
 /// Rethrows what must end it: `Cancelled` and `UsageError`.
 [[nodiscard]] std::string describe_failure();
 
+/// Whether the system's `cause` is a fault of this machine whatever was being done.
+[[nodiscard]] bool is_machine_fault(std::error_code cause);
+
 /// Throws `action`, the system's cause, and its remedy if it has one. A shortage, such as of disk
 /// space or descriptors, is a `MachineError`; any other cause is of the kind `otherwise`.
 [[noreturn]] void throw_system_error(std::string_view action, std::error_code cause,

@@ -1,7 +1,5 @@
 #include "base/thread_budget.h"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <exception>
 #include <mutex>
@@ -9,19 +7,10 @@
 #include <utility>
 #include <vector>
 
+#include "base/os/environment.h"
+
 namespace symbolicate {
 namespace {
-
-/// Those that this process may use, which in a container are often fewer than the machine's.
-unsigned processor_count() {
-#ifdef __linux__
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
-    return static_cast<unsigned>(CPU_COUNT(&allowed));
-  }
-#endif
-  return std::max(1U, std::thread::hardware_concurrency());
-}
 
 /// Adds a thread to the loop whose step this thread is in.
 thread_local const std::function<void()>* recruit_for_current_loop = nullptr;

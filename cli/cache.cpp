@@ -1,6 +1,7 @@
 #include "symbolicate/cache.h"
 
-#include <array>
+#include <fmt/chrono.h>
+
 #include <ctime>
 
 #include "cli/console.h"
@@ -8,12 +9,7 @@
 namespace symbolicate::cli {
 namespace {
 
-std::string utc_time(std::time_t seconds) {
-  std::tm parts{};
-  std::array<char, 32> text{};
-  gmtime_r(&seconds, &parts);
-  return {text.data(), std::strftime(text.data(), text.size(), "%FT%TZ", &parts)};
-}
+std::string utc_time(std::time_t seconds) { return fmt::format("{:%FT%TZ}", fmt::gmtime(seconds)); }
 
 /// Names come from profiles, and must not break a line or drive the terminal.
 std::string harmless(std::string text) {

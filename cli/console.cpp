@@ -1,15 +1,14 @@
 #include "cli/console.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
-#include <cstdio>
 
-#include "base/bytes/file.h"
 #include "base/bytes/scratch.h"
 #include "base/errors.h"
+#include "base/os/console.h"
+#include "base/os/file.h"
 #include "base/text.h"
 #include "cli/summary.h"
 
@@ -21,7 +20,7 @@ std::atomic<bool> is_bar_shown = false;
 
 void erase_bar() {
   if (is_bar_shown.exchange(false)) {
-    std::fputs("\r\033[K", stderr);
+    write_standard_error("\r\033[K");
   }
 }
 
@@ -32,7 +31,7 @@ void draw_bar(const Progress& progress) {
   const std::string line = fmt::format(
       "\r\033[K[{:<{}}] {}{} {:.30}", std::string(filled, '#'), width, progress.done,
       progress.total == 0 ? "" : fmt::format("/{}", progress.total), printable(progress.activity));
-  std::fputs(line.c_str(), stderr);
+  write_standard_error(line);
   is_bar_shown = true;
 }
 
@@ -48,7 +47,7 @@ std::string printable_line(std::string_view line) { return printable(line) + "\n
 void print_message(std::string_view line) {
   is_silent.wait(true);
   erase_bar();
-  std::fputs(printable_line(line).c_str(), stderr);
+  write_standard_error(printable_line(line));
 }
 
 void fall_silent() {
@@ -70,7 +69,7 @@ Options Console::watch(Options options, const std::vector<std::string>& inputs) 
       throw UsageError(report_path_ + ": is an input, and an input is never overwritten");
     }
   }
-  if (!quiet_ && isatty(STDERR_FILENO) != 0) {
+  if (!quiet_ && is_standard_error_a_terminal()) {
     options.progress = draw_bar;
   }
   return options;

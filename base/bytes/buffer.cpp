@@ -4,7 +4,7 @@
 #include <new>
 #include <tuple>
 
-#include "base/bytes/pages.h"
+#include "base/os/memory.h"
 
 namespace symbolicate {
 

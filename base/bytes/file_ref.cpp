@@ -1,10 +1,8 @@
 #include "base/bytes/file_ref.h"
 
 #include <algorithm>
-#include <filesystem>
 
 #include "base/bytes/file.h"
-#include "base/bytes/scratch.h"
 #include "base/text.h"
 #include "symbolicate/error.h"
 
@@ -24,6 +22,25 @@ class OwningStream final : public Stream {
   std::shared_ptr<const void> owner_;
 };
 
+/// Adds the files in `root`/`inner`, which is empty or ends in a slash.
+void add_files_in(const std::string& root, const std::string& inner, bool recursive,
+                  std::vector<FileRef>& files) {
+  const FolderListing listing = list_folder(join_path(root, inner));
+  if (listing.error) {
+    throw Error("cannot list the directory: " + listing.error.message());
+  }
+  for (const FolderEntry& entry : listing.entries) {
+    const std::string name = inner + entry.name;
+    if (entry.type == FileType::regular) {
+      files.push_back(file_on_disk(join_path(root, name)));
+      files.back().name = name;
+    } else if (recursive && entry.type == FileType::directory && !entry.is_link &&
+               !entry.name.starts_with(scratch_prefix)) {
+      add_files_in(root, name + "/", recursive, files);
+    }
+  }
+}
+
 }  // namespace
 
 FileRef file_on_disk(const std::string& path) {
@@ -40,20 +57,7 @@ FileRef file_in_memory(const std::string& name, std::string_view bytes,
 
 std::vector<FileRef> list_directory(const std::string& path, bool recursive) {
   std::vector<FileRef> files;
-  std::error_code error;
-  std::filesystem::recursive_directory_iterator entry(path, error);
-  for (; !error && entry != decltype(entry){}; entry.increment(error)) {
-    if (!recursive || entry->path().filename().string().starts_with(Scratch::name_prefix)) {
-      entry.disable_recursion_pending();
-    }
-    if (std::error_code dangling; entry->is_regular_file(dangling)) {
-      files.push_back(file_on_disk(entry->path()));
-      files.back().name = entry->path().lexically_relative(path).generic_string();
-    }
-  }
-  if (error) {
-    throw Error("cannot list the directory: " + error.message());
-  }
+  add_files_in(path, "", recursive, files);
   std::ranges::sort(files, {}, &FileRef::name);
   return files;
 }

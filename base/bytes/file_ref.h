@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/bytes/stream.h"
+#include "base/os/paths.h"
 
 namespace symbolicate {
 
@@ -20,6 +21,8 @@ struct FileRef {
   std::string path{};
   /// Opens it from its start. Any number of threads may call it.
   std::function<std::unique_ptr<Stream>()> open{};
+  /// Of the outermost archive on disk that holds it, when that was opened; else zero.
+  FileStamp archive{};
 };
 
 /// The regular file at `path`.

@@ -1,10 +1,7 @@
 #include "base/bytes/scratch.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
-#include <cstdlib>
-#include <filesystem>
 #include <set>
 #include <utility>
 
@@ -30,19 +27,6 @@ Registry& registry() {
 
 }  // namespace
 
-std::string temporary_directory() {
-  const char* const folder = std::getenv("TMPDIR");
-  return folder != nullptr && *folder != '\0' ? folder : "/tmp";
-}
-
-std::string make_unique_directory(const std::string& prefix) {
-  std::string path = prefix + "XXXXXX";
-  if (mkdtemp(path.data()) == nullptr) {
-    throw_system_error("cannot make a directory in " + parent_path(path));
-  }
-  return path;
-}
-
 Scratch::Scratch(std::string parent) : parent_(std::move(parent)) {}
 
 Scratch::~Scratch() { remove(); }
@@ -54,7 +38,7 @@ std::string Scratch::new_path() {
   }
   if (path_.empty()) {
     make_directories(parent_);
-    path_ = make_unique_directory(join_path(parent_, name_prefix));
+    path_ = make_unique_directory(join_path(parent_, scratch_prefix));
     registry().paths.insert(path_);
   }
   return join_path(path_, std::to_string(++paths_given_));
@@ -75,8 +59,7 @@ std::optional<Warning> Scratch::remove() {
   const std::string path = std::exchange(path_, {});
   const std::scoped_lock registry_lock(registry().mutex);
   registry().paths.erase(path);
-  std::error_code error;
-  if (std::filesystem::remove_all(path, error); error) {
+  if (const std::error_code error = remove_tree(path)) {
     return Warning{"cleanup", fmt::format("cannot remove {}: {}", path, error.message())};
   }
   return std::nullopt;
@@ -88,18 +71,8 @@ void remove_scratch_files() noexcept {
   for (const std::string& path : registry().paths) {
     // Moved aside first, so that threads still at work can add nothing to it.
     const std::string aside = path + "-removed";
-    std::error_code ignored;
-    std::filesystem::remove_all(rename(path.c_str(), aside.c_str()) == 0 ? aside : path, ignored);
+    remove_tree(rename_path(path, aside) ? path : aside);
   }
-}
-
-std::string replacement_target(const std::string& path) {
-  if (!path_exists(path)) {
-    return path;
-  }
-  std::error_code error;
-  const bool is_file = is_regular_file(path) && !path.starts_with("/dev/std");
-  return is_file ? std::filesystem::canonical(path, error).string() : "";
 }
 
 void write_file_atomically(const std::string& path, std::string_view bytes) {

@@ -6,22 +6,15 @@
 #include <string_view>
 
 #include "base/bytes/stream.h"
+#include "base/os/environment.h"
 #include "symbolicate/report.h"
 
 namespace symbolicate {
-
-/// `$TMPDIR`, else "/tmp".
-[[nodiscard]] std::string temporary_directory();
-/// Makes a fresh directory of the given path followed by random letters, and returns its path.
-[[nodiscard]] std::string make_unique_directory(const std::string& prefix);
 
 /// A fresh directory that is made on first use and removed with all in it: by the destructor, or
 /// by `remove_scratch_files`. Any number of threads may use it.
 class Scratch {
  public:
-  /// How the directory's name begins, so that a scan can pass over what a killed run left.
-  static constexpr std::string_view name_prefix = ".symbolicate-";
-
   /// To publish a file by renaming it, `parent` must be on its destination's file system.
   explicit Scratch(std::string parent = temporary_directory());
   Scratch(const Scratch&) = delete;
@@ -41,10 +34,6 @@ class Scratch {
   std::string path_;
   unsigned long paths_given_ = 0;
 };
-
-/// What to rename over to replace `path`, which may be a link. Empty for a device, a pipe or a
-/// standard stream, which must be written to instead.
-[[nodiscard]] std::string replacement_target(const std::string& path);
 
 /// Replaces the file at `path` whole or not at all. A device or pipe is simply written to.
 void write_file_atomically(const std::string& path, std::string_view bytes);

@@ -1,7 +1,6 @@
 #include "base/bytes/zip_reader.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 #include <zip.h>
 
 #include <mutex>
@@ -9,6 +8,7 @@
 #include "base/bytes/file.h"
 #include "base/bytes/inflate.h"
 #include "base/bytes/zip_salvage.h"
+#include "base/bytes/zip_source.h"
 #include "base/errors.h"
 
 namespace symbolicate {
@@ -16,7 +16,16 @@ namespace {
 
 /// A libzip handle serves one thread at a time. Only packed bytes are read under its lock.
 struct Archive {
-  std::unique_ptr<zip_t, decltype(&zip_discard)> handle{nullptr, zip_discard};
+  explicit Archive(File file) : source(std::move(file)) {}
+
+  /// Throws why the file could not be read, if that is why libzip failed; else `damage`.
+  [[noreturn]] void fail(const std::string& damage) {
+    source.rethrow_failure();
+    throw Error(damage);
+  }
+
+  ZipSource source;
+  std::unique_ptr<zip_t, decltype(&zip_discard)> handle{source.open(), zip_discard};
   std::mutex mutex;
 };
 
@@ -27,8 +36,8 @@ class MemberStream final : public Stream {
     const std::scoped_lock lock(archive_->mutex);
     file_ = zip_fopen_index(archive_->handle.get(), member.index, flags);
     if (file_ == nullptr) {
-      throw Error(fmt::format("cannot unpack (zip method {}): {}", member.comp_method,
-                              zip_strerror(archive_->handle.get())));
+      archive_->fail(fmt::format("cannot unpack (zip method {}): {}", member.comp_method,
+                                 zip_strerror(archive_->handle.get())));
     }
   }
   MemberStream(const MemberStream&) = delete;
@@ -42,7 +51,7 @@ class MemberStream final : public Stream {
     const std::scoped_lock lock(archive_->mutex);
     const zip_int64_t count = zip_fread(file_, into.data(), into.size());
     if (count < 0) {
-      throw Error(fmt::format("damaged: {}", zip_file_strerror(file_)));
+      archive_->fail(fmt::format("damaged: {}", zip_file_strerror(file_)));
     }
     return static_cast<std::size_t>(count);
   }
@@ -82,28 +91,30 @@ File seekable_file(const FileRef& zip, std::uint64_t limit) {
   return copy;
 }
 
-}  // namespace
-
-ZipListing list_zip(const FileRef& zip, std::uint64_t limit) {
-  const File file = seekable_file(zip, limit);
-  const auto archive = std::make_shared<Archive>();
-  const int descriptor = dup(file.descriptor());  // libzip closes it, unless it fails.
-  int code = 0;
-  archive->handle.reset(zip_fdopen(descriptor, 0, &code));
-  if (!archive->handle) {
-    close(descriptor);
-    return salvage_zip(MappedFile(file), zip.location, limit);
-  }
-
+ZipListing list_members(const std::shared_ptr<Archive>& archive, const std::string& location) {
   ZipListing listing;
   const auto count = static_cast<zip_uint64_t>(zip_get_num_entries(archive->handle.get(), 0));
   listing.members.reserve(count);
   for (zip_uint64_t index = 0; index < count; ++index) {
     const std::string name = describe_member(*archive, index).name;
     if (!name.ends_with('/')) {
-      listing.members.push_back({name, fmt::format("{}!/{}", zip.location, name), "",
+      listing.members.push_back({name, fmt::format("{}!/{}", location, name), "",
                                  [archive, index] { return open_member(archive, index); }});
     }
+  }
+  return listing;
+}
+
+}  // namespace
+
+ZipListing list_zip(const FileRef& zip, std::uint64_t limit) {
+  const auto archive = std::make_shared<Archive>(seekable_file(zip, limit));
+  const File& file = archive->source.file();
+  ZipListing listing = archive->handle ? list_members(archive, zip.location)
+                                       : salvage_zip(MappedFile(file), zip.location, limit);
+  const FileStamp stamp = zip.path.empty() ? zip.archive : file.stamp();
+  for (FileRef& member : listing.members) {
+    member.archive = stamp;
   }
   return listing;
 }

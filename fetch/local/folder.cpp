@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <deque>
-#include <filesystem>
 #include <set>
 
 #include "base/bytes/file.h"
@@ -19,27 +18,21 @@ constexpr int store_depth = 5;
 
 /// Paths relative to the root, in order.
 struct Listing {
-  std::vector<std::string> files;
-  std::vector<std::string> folders;
-  std::error_code error;  ///< Why the rest could not be read.
+  std::vector<std::string> files{};
+  std::vector<std::string> folders{};
+  std::error_code error{};  ///< Why the rest could not be read.
 };
 
 /// Links are followed, since stores are often made of them; the callers bound their walks.
 Listing list(const std::string& root, const std::string& folder) {
-  Listing listing;
-  std::error_code& error = listing.error;
-  std::error_code ignored;
-  for (std::filesystem::directory_iterator entry(join_path(root, folder), error), end;
-       !error && entry != end; entry.increment(error)) {
-    auto path = (folder.empty() ? "" : folder + '/') + entry->path().filename().string();
-    if (entry->is_directory(ignored)) {
-      listing.folders.push_back(std::move(path));
-    } else if (entry->is_regular_file(ignored)) {
-      listing.files.push_back(std::move(path));
+  const FolderListing found = list_folder(join_path(root, folder));
+  Listing listing{.error = found.error};
+  for (const FolderEntry& entry : found.entries) {
+    if (entry.type != FileType::other) {
+      (entry.type == FileType::directory ? listing.folders : listing.files)
+          .push_back(join_path(folder, entry.name));
     }
   }
-  std::ranges::sort(listing.files);
-  std::ranges::sort(listing.folders);
   return listing;
 }
 
@@ -55,8 +48,7 @@ void collect(const std::string& root, const std::string& folder, int depth, Cand
     into.push_back(std::make_shared<Candidate>(file_under(root, std::move(path))));
   }
   for (const auto& inner : listing.folders) {
-    if (std::error_code ignored;
-        depth > 0 && !std::filesystem::is_symlink(join_path(root, inner), ignored)) {
+    if (depth > 0 && link_target(join_path(root, inner)) == "") {
       collect(root, inner, depth - 1, into);
     }
   }

@@ -3,23 +3,17 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
-#include <cstdlib>
-#include <filesystem>
-#include <tuple>
-
-#include <fcntl.h>
-#include <sys/file.h>
-#include <sys/stat.h>
+#include <functional>
 
 #include "base/bytes/file.h"
 #include "base/bytes/scratch.h"
 #include "base/errors.h"
+#include "base/os/environment.h"
+#include "base/scan.h"
 #include "base/text.h"
 
 namespace symbolicate {
 namespace {
-
-namespace fs = std::filesystem;
 
 constexpr std::string_view receipt_suffix = ".downloaded-from";
 /// A download that has not been written to for this long belongs to a run that was killed.
@@ -29,11 +23,7 @@ std::string receipt_path(const std::string& file) { return file + std::string(re
 
 /// Held while a file and its receipt come or go, so that the file is not left without it. Readers
 /// and downloads never wait for it, and where a file system has no locks nothing worse can happen.
-[[nodiscard]] File lock_entries(const std::string& directory) {
-  File lock = File::open(directory);
-  ::flock(lock.descriptor(), LOCK_EX);
-  return lock;
-}
+[[nodiscard]] File lock_entries(const std::string& directory) { return lock_folder(directory); }
 
 Receipt read_receipt(const std::string& file) {
   try {
@@ -42,36 +32,38 @@ Receipt read_receipt(const std::string& file) {
     const auto source = trim(take_until(text, '\n'));
     return {std::string(source), std::string(trim(take_until(text, '\n')))};
   } catch (const Error&) {
+    rethrow_if_fatal();
     return {};
   }
 }
 
 /// The children of `folder` of one type. Links are not followed, and since other processes remove
 /// things at any time, what cannot be read is not there.
-std::vector<fs::path> children(const fs::path& folder, fs::file_type type) {
-  std::vector<fs::path> paths;
-  std::error_code error;
-  for (fs::directory_iterator child(folder, error), end; child != end; child.increment(error)) {
-    if (child->symlink_status(error).type() == type) {
-      paths.push_back(child->path());
+std::vector<std::string> children(const std::string& folder, FileType type) {
+  std::vector<std::string> names;
+  for (FolderEntry& entry : list_folder(folder).entries) {
+    if (entry.type == type && !entry.is_link) {
+      names.push_back(std::move(entry.name));
     }
   }
-  return paths;
+  return names;
 }
 
-fs::file_time_type time_of(const fs::path& path) {
-  std::error_code error;
-  return fs::last_write_time(path, error);
+using FileTime = std::chrono::sys_time<std::chrono::nanoseconds>;
+
+FileTime time_of(const std::string& path) {
+  return FileTime(std::chrono::nanoseconds(stamp_of(path).modified_ns));
 }
 
-bool is_abandoned(const fs::path& path) {
-  return time_of(path) < fs::file_time_type::clock::now() - abandoned_after;
+bool is_abandoned(const std::string& path) {
+  return time_of(path) < std::chrono::system_clock::now() - abandoned_after;
 }
 
 /// A file that has a receipt.
 struct Held {
-  fs::path file;
-  fs::file_time_type last_used;
+  std::string entry;  ///< "NAME/ID/FILE".
+  std::string file;
+  FileTime last_used;
   std::uint64_t bytes;
   bool exists;
 };
@@ -79,50 +71,47 @@ struct Held {
 /// Most recently used first.
 std::vector<Held> scan(const std::string& directory) {
   std::vector<Held> held;
-  for (const auto& name : children(directory, fs::file_type::directory)) {
-    for (const auto& id : children(name, fs::file_type::directory)) {
-      for (const auto& receipt : children(id, fs::file_type::regular)) {
-        if (receipt.extension() == receipt_suffix) {
-          const auto file = id / receipt.stem();
-          std::error_code error;
-          const auto bytes = fs::file_size(file, error);
-          held.push_back({file, time_of(receipt), error ? 0 : bytes, !error});
+  for (const auto& name : children(directory, FileType::directory)) {
+    for (const auto& id : children(join_path(directory, name), FileType::directory)) {
+      const std::string folder = join_path(name, id);
+      for (const auto& receipt : children(join_path(directory, folder), FileType::regular)) {
+        if (std::string_view leaf = receipt;
+            consume_suffix(leaf, receipt_suffix) && !leaf.empty()) {
+          const std::string entry = join_path(folder, leaf);
+          const std::string file = join_path(directory, entry);
+          held.push_back({entry, file, time_of(receipt_path(file)), stamp_of(file).size,
+                          is_regular_file(file)});
         }
       }
     }
   }
-  std::sort(held.begin(), held.end(), [](const Held& a, const Held& b) {
-    return std::tie(b.last_used, a.file) < std::tie(a.last_used, b.file);
-  });
+  std::ranges::stable_sort(held, std::greater{}, &Held::last_used);
   return held;
 }
 
 CacheEntry describe(const Held& held) {
-  const auto id = held.file.parent_path();
-  const auto time = std::chrono::file_clock::to_sys(held.last_used).time_since_epoch();
-  return {(id.parent_path().filename() / id.filename() / held.file.filename()).string(),
-          read_receipt(held.file.string()).source, held.bytes,
-          std::chrono::floor<std::chrono::seconds>(time).count()};
+  return {held.entry, read_receipt(held.file).source, held.bytes,
+          std::chrono::floor<std::chrono::seconds>(held.last_used.time_since_epoch()).count()};
 }
 
-void remove_entry(const std::string& directory, const fs::path& file) {
+void remove_entry(const std::string& directory, const std::string& file) {
   const File lock = lock_entries(directory);
-  std::error_code error;
-  if (fs::remove(file, error); error) {
-    throw Error("cannot remove " + file.string() + ": " + error.message());
+  if (const std::error_code error = remove_path(file)) {
+    throw_system_error("cannot remove " + file, error, ErrorKind::machine);
   }
-  fs::remove(receipt_path(file.string()), error);
+  remove_path(receipt_path(file));
   // These two go only if they are empty.
-  fs::remove(file.parent_path(), error);
-  fs::remove(file.parent_path().parent_path(), error);
+  remove_path(parent_path(file));
+  remove_path(parent_path(parent_path(file)));
 }
 
 void remove_abandoned_downloads(const std::string& directory) {
-  for (const auto& folder : children(directory, fs::file_type::directory)) {
-    if (folder.filename().string().starts_with(Scratch::name_prefix) && is_abandoned(folder) &&
-        std::ranges::all_of(children(folder, fs::file_type::regular), is_abandoned)) {
-      std::error_code error;
-      fs::remove_all(folder, error);
+  for (const auto& name : children(directory, FileType::directory)) {
+    const std::string folder = join_path(directory, name);
+    const auto is_idle = [&](const auto& file) { return is_abandoned(join_path(folder, file)); };
+    if (name.starts_with(scratch_prefix) && is_abandoned(folder) &&
+        std::ranges::all_of(children(folder, FileType::regular), is_idle)) {
+      remove_tree(folder);
     }
   }
 }
@@ -133,20 +122,14 @@ std::string Cache::directory_of(const Options& options) {
   if (!options.cache_dir.empty()) {
     return options.cache_dir;
   }
-  // The XDG specification has a relative path ignored.
-  if (const char* base = std::getenv("XDG_CACHE_HOME"); base != nullptr && *base == '/') {
-    return join_path(base, "symbolicate");
-  }
-  const char* home = std::getenv("HOME");
-  return home != nullptr && *home != 0 ? join_path(home, ".cache/symbolicate") : "";
+  const std::string caches = user_cache_directory();
+  return caches.empty() ? "" : join_path(caches, "symbolicate");
 }
 
 std::string Cache::path_of(const std::string& entry) const { return join_path(directory_, entry); }
 
 Receipt Cache::use(const std::string& entry) const {
-  // Not `last_write_time`: only a file's owner may set a time of its choice, and users share
-  // caches.
-  ::utimensat(AT_FDCWD, receipt_path(path_of(entry)).c_str(), nullptr, 0);
+  touch_file(receipt_path(path_of(entry)));
   return read_receipt(path_of(entry));
 }
 
@@ -189,7 +172,7 @@ std::vector<CacheEntry> Cache::prune(std::uint64_t max_bytes) const {
     if (held.exists && (total > max_bytes || max_bytes == 0)) {
       removed.push_back(describe(held));
       remove_entry(directory_, held.file);
-    } else if (!held.exists && is_abandoned(receipt_path(held.file.string()))) {
+    } else if (!held.exists && is_abandoned(receipt_path(held.file))) {
       remove_entry(directory_, held.file);
     }
   }

@@ -19,7 +19,7 @@ struct Libcurl {
   decltype(&curl_slist_free_all) slist_free_all;
 };
 
-/// Throws UsageError if it is not installed.
+/// Throws MachineError if it is not installed.
 [[nodiscard]] const Libcurl& libcurl();
 
 }  // namespace symbolicate

@@ -7,6 +7,7 @@
 #include <new>
 
 #include "base/bytes/stream.h"
+#include "base/os/environment.h"
 #include "base/text.h"
 #include "fetch/remote/libcurl.h"
 #include "symbolicate/symbolicator.h"
@@ -121,8 +122,8 @@ void configure(CURL* curl, const HttpRequest& request, const Options& options) {
                         std::min<long>(max_connect_seconds, options.network_timeout_seconds));
   // The curl program reads these; its library does not.
   for (const char* variable : {"SSL_CERT_FILE", "CURL_CA_BUNDLE"}) {
-    if (const char* bundle = std::getenv(variable); bundle != nullptr && *bundle != 0) {
-      libcurl().easy_setopt(curl, CURLOPT_CAINFO, bundle);
+    if (const auto bundle = environment_variable(variable); bundle && !bundle->empty()) {
+      libcurl().easy_setopt(curl, CURLOPT_CAINFO, bundle->c_str());
     }
   }
   if (!request.json.empty()) {

@@ -1,12 +1,10 @@
 #include "fetch/system/system_source.h"
 
-#include <link.h>
-#include <sys/auxv.h>
-
 #include <algorithm>
 #include <array>
 
 #include "base/bytes/file.h"
+#include "base/os/environment.h"
 #include "base/text.h"
 #include "fetch/local/local_sources.h"
 #include "formats/symbols/native/sysroot.h"
@@ -24,17 +22,6 @@ constexpr auto library_folders = std::to_array<std::string_view>(
 
 bool is_vdso(std::string_view name) {
   return name == "[vdso]" || name.starts_with("linux-vdso") || name == "linux-gate.so.1";
-}
-
-/// The library that the kernel maps into every process, and which has no file.
-std::string_view own_vdso() {
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  const auto* header = reinterpret_cast<const ElfW(Ehdr)*>(getauxval(AT_SYSINFO_EHDR));
-  if (header == nullptr) {
-    return {};
-  }
-  return {reinterpret_cast<const char*>(header),
-          header->e_shoff + std::size_t{header->e_shnum} * header->e_shentsize};
 }
 
 class SystemSource final : public SymbolSource {

@@ -2,10 +2,11 @@
 
 #include <httplib.h>
 
-#include <csignal>
+#include <cerrno>
 #include <future>
 
 #include "base/errors.h"
+#include "base/os/sockets.h"
 #include "base/text.h"
 #include "symbolicator/server/thread_pool.h"
 
@@ -101,28 +102,16 @@ bool read_body(const httplib::Request& in, const httplib::ContentReader& reader,
 
 /// cpp-httplib's constructor has the whole process ignore SIGPIPE, which is not ours to decide.
 std::unique_ptr<httplib::Server> make_server() {
-  static std::mutex mutex;
-  const std::scoped_lock lock(mutex);
-  struct sigaction before{};
-  sigaction(SIGPIPE, nullptr, &before);
-  auto server = std::make_unique<httplib::Server>();
-  sigaction(SIGPIPE, &before, nullptr);
+  std::unique_ptr<httplib::Server> server;
+  keeping_signal_handlers([&] { server = std::make_unique<httplib::Server>(); });
   return server;
-}
-
-/// For this thread, and those that it starts.
-void block_sigpipe() {
-  sigset_t signals;
-  sigemptyset(&signals);
-  sigaddset(&signals, SIGPIPE);
-  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
 }
 
 }  // namespace
 
 struct Listener::State {
   std::unique_ptr<httplib::Server> server = make_server();
-  socket_t socket = INVALID_SOCKET;  ///< Ours to close until the server has run.
+  std::optional<SocketId> socket;  ///< Ours to close until the server has run.
   int port = 0;
 };
 
@@ -136,11 +125,8 @@ Listener::Listener(const std::string& host, std::uint16_t port, std::uint64_t ma
   server.set_keep_alive_timeout(idle_seconds);
   server.set_read_timeout(silence_seconds);
   server.set_write_timeout(silence_seconds);
-  // Without the default's SO_REUSEPORT, under which two servers share a port and neither is told.
   server.set_socket_options([this](socket_t socket) {
-    const int on = 1;
-    setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
-    state_->socket = socket;
+    allow_quick_restart(state_->socket.emplace(static_cast<SocketId>(socket)));
   });
 
   server.set_pre_routing_handler([handler](const httplib::Request& in, httplib::Response& out) {
@@ -171,14 +157,15 @@ Listener::Listener(const std::string& host, std::uint16_t port, std::uint64_t ma
                  : server.bind_to_port(host, port) ? port
                                                    : -1;
   if (state_->port < 0) {
-    throw_system_error("cannot listen on " + host + " port " + std::to_string(port));
+    throw_system_error("cannot listen on " + host + " port " + std::to_string(port),
+                       ErrorKind::machine);
   }
-  listen(state_->socket, SOMAXCONN);  // The library's backlog of 5 drops connections under load.
+  lengthen_backlog(*state_->socket);  // The library's backlog of 5 drops connections under load.
 }
 
 Listener::~Listener() {
-  if (state_->socket != INVALID_SOCKET) {
-    close(state_->socket);
+  if (state_->socket) {
+    close_socket(*state_->socket);
   }
 }
 
@@ -187,10 +174,10 @@ int Listener::port() const { return state_->port; }
 void Listener::run(const std::function<bool()>& should_stop) {
   httplib::Server& server = *state_->server;
   auto served = std::async(std::launch::async, [&] {
-    block_sigpipe();
+    survive_closed_connections();
     return server.listen_after_bind();
   });
-  state_->socket = INVALID_SOCKET;
+  state_->socket.reset();
   bool is_stopping = false;
   while (served.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready) {
     if (!is_stopping && server.is_running() && should_stop()) {
@@ -199,7 +186,7 @@ void Listener::run(const std::function<bool()>& should_stop) {
     }
   }
   if (!served.get()) {
-    throw Error("the server can accept no more connections");
+    throw MachineError("the server can accept no more connections");
   }
 }
 

@@ -1,6 +1,7 @@
-#include <random>
+#include <array>
 
 #include "base/errors.h"
+#include "base/os/environment.h"
 #include "base/text.h"
 #include "fetch/remote/remote.h"
 #include "symbolicate/server.h"
@@ -11,10 +12,11 @@ namespace {
 
 std::string secret_path() {
   constexpr std::string_view digits = "0123456789abcdefghijklmnopqrstuv";
-  std::random_device random("/dev/urandom");
+  std::array<unsigned char, 39> random{};  // For 195 bits.
+  fill_with_random_bytes(random);
   std::string path = "/";
-  for (int i = 0; i < 39; ++i) {  // 195 bits.
-    path += digits[random() % digits.size()];
+  for (const unsigned char byte : random) {
+    path += digits[byte % digits.size()];
   }
   return path;
 }

@@ -3,13 +3,12 @@
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Compression.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include <array>
 
 #include "base/bytes/inflate.h"
 #include "base/errors.h"
+#include "base/os/memory.h"
 #include "worker/llvm.h"
 
 namespace symbolicate::worker {
@@ -22,24 +21,6 @@ constexpr auto needed = std::to_array<std::string_view>(
      "debug_rnglists", "debug_rnglists.dwo", "debug_str", "debug_str.dwo", "debug_str_offsets",
      "debug_str_offsets.dwo"});
 
-/// Pages cost nothing until they are written, so a false size does no harm.
-std::shared_ptr<char> allocate(std::size_t size) {
-  void* memory = mmap(nullptr, size, PROT_READ | PROT_WRITE,
-                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (memory == MAP_FAILED) {
-    throw_system_error("cannot unpack it");
-  }
-  madvise(memory, size, MADV_HUGEPAGE);
-  return {static_cast<char*>(memory), [size](char* start) { munmap(start, size); }};
-}
-
-/// Gives back the memory that reading this part of a mapped file has taken.
-void release(std::string_view mapped) {
-  const auto slack =
-      reinterpret_cast<std::uintptr_t>(mapped.data()) % static_cast<std::uintptr_t>(getpagesize());
-  madvise(const_cast<char*>(mapped.data() - slack), mapped.size() + slack, MADV_DONTNEED);
-}
-
 std::size_t inflate_zlib(std::string_view packed, std::span<char> into, const Work& work) {
   constexpr std::size_t header_size = 2;
   constexpr std::size_t step = std::size_t{16} << 20;
@@ -48,7 +29,7 @@ std::size_t inflate_zlib(std::string_view packed, std::span<char> into, const Wo
   std::size_t size = 0;
   for (std::size_t got = step; got == step; size += got) {
     got = read_fully(*stream, into.subspan(size, std::min(step, into.size() - size)));
-    release(packed);
+    release_mapped_pages(packed);
     work.progress();
   }
   return size;
@@ -80,7 +61,7 @@ void DwarfSections::unpack(const Work& work) {
 
 void DwarfSections::unpack(Section& section, const Work& work) {
   check_unpacked_size(section.size, work.max_unpacked_bytes);
-  section.memory = allocate(section.size);
+  section.memory = reserve_pages(section.size);  // So a false size does no harm.
   std::size_t size = section.size;
   if (section.packing == Packing::zlib) {
     size = inflate_zlib(section.bytes, {section.memory.get(), size}, work);
@@ -88,7 +69,7 @@ void DwarfSections::unpack(Section& section, const Work& work) {
     check(llvm::compression::zstd::decompress(llvm::arrayRefFromStringRef(section.bytes),
                                               reinterpret_cast<std::uint8_t*>(section.memory.get()),
                                               size));
-    release(section.bytes);
+    release_mapped_pages(section.bytes);
   }
   if (size != section.size) {
     throw Error("it unpacks to less than its declared size");

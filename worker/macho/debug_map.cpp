@@ -2,7 +2,6 @@
 
 #include <llvm/Object/Archive.h>
 #include <llvm/Object/MachO.h>
-#include <sys/stat.h>
 
 #include <unordered_map>
 
@@ -61,8 +60,7 @@ class DebugMapReader final : public UnitReader {
     const llvm::StringRef member = file_and_member(mapped).second;
     Unit unit;
     const auto try_file = [&](const std::string& found, const MappedFile& file) {
-      struct stat status{};
-      std::int64_t modified = stat(found.c_str(), &status) == 0 ? status.st_mtime : 0;
+      std::int64_t modified = stamp_of(found).modified_ns / 1'000'000'000;
       llvm::MemoryBufferRef bytes(file.view(), "");
       bytes = member.empty() ? bytes : find_member(bytes, member, modified);
       const auto object = check(llvm::object::ObjectFile::createMachOObjectFile(bytes));

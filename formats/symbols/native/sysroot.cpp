@@ -1,7 +1,6 @@
 #include "formats/symbols/native/sysroot.h"
 
 #include <algorithm>
-#include <filesystem>
 
 #include "base/bytes/file.h"
 #include "base/text.h"
@@ -9,19 +8,14 @@
 namespace symbolicate {
 namespace {
 
-namespace fs = std::filesystem;
-
 /// As many as Linux follows in one path.
 constexpr int max_links = 40;
 
 std::vector<std::string> names_in(const std::string& folder) {
   std::vector<std::string> names;
-  std::error_code error;
-  for (fs::directory_iterator entry(folder + "/", error), end; entry != end;
-       entry.increment(error)) {
-    names.push_back(entry->path().filename());
+  for (FolderEntry& entry : list_folder(folder + "/").entries) {
+    names.push_back(std::move(entry.name));
   }
-  std::ranges::sort(names);
   return names;
 }
 
@@ -37,12 +31,6 @@ std::string spelling_in(const std::string& folder, std::string name) {
 }
 
 }  // namespace
-
-std::string real_path(const std::string& path) {
-  std::error_code error;
-  const auto real = fs::canonical(path, error);
-  return error ? path : real.string();
-}
 
 Sysroot::Sysroot(const std::string& folder) : root_(real_path(folder)) {
   if (root_ == "/") {
@@ -69,15 +57,14 @@ std::optional<std::string> Sysroot::resolve(std::string_view path) const {
       here.resize(here.size() > root_.size() ? here.rfind('/') : root_.size());
     } else if (!name.empty() && name != ".") {
       const std::string next = here + "/" + (windows ? spelling_in(here, name) : name);
-      std::error_code error;
-      const fs::path target = fs::read_symlink(next, error);
-      if (error == std::errc::invalid_argument) {  // It is there, and no link.
+      const auto target = link_target(next);
+      if (target == "") {
         here = next;
-      } else if (error || ++links > max_links) {
+      } else if (!target || ++links > max_links) {
         return std::nullopt;
       } else {
-        here.resize(target.is_absolute() ? root_.size() : here.size());
-        rest.insert(0, target.string() + "/");
+        here.resize(target->starts_with('/') ? root_.size() : here.size());
+        rest.insert(0, *target + "/");
       }
     }
   }
@@ -87,8 +74,7 @@ std::optional<std::string> Sysroot::resolve(std::string_view path) const {
 std::optional<std::string> Sysroot::find_file(std::string_view path) const {
   const auto file = resolve(path);
   // Only a regular file has a size. Those of /proc, where a read may block, claim to be empty.
-  std::error_code error;
-  return file && fs::file_size(*file, error) > 0 && !error ? file : std::nullopt;
+  return file && stamp_of(*file).size > 0 ? file : std::nullopt;
 }
 
 std::vector<std::string> Sysroot::list(std::string_view path) const {

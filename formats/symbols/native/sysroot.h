@@ -5,10 +5,9 @@
 #include <string_view>
 #include <vector>
 
-namespace symbolicate {
+#include "base/os/paths.h"
 
-/// `path` made absolute, without links; itself if there is no such file.
-[[nodiscard]] std::string real_path(const std::string& path);
+namespace symbolicate {
 
 /// Another machine's files, in a folder of this one. Paths are resolved as that machine would:
 /// neither ".." nor a link leads out of the folder.

@@ -19,6 +19,7 @@
 
 #include "base/bytes/file.h"
 #include "base/errors.h"
+#include "base/os/environment.h"
 #include "formats/symbols/native/encoding.h"
 #include "formats/symbols/native/protocol.h"
 #include "formats/symbols/native/sysroot.h"
@@ -27,29 +28,6 @@ namespace symbolicate {
 namespace {
 
 using protocol::PacketKind;
-
-/// The program or shared library that holds this code.
-std::string own_file() {
-  Dl_info info{};
-  link_map* module = nullptr;
-  dladdr1(reinterpret_cast<const void*>(&own_file), &info, reinterpret_cast<void**>(&module),
-          RTLD_DL_LINKMAP);
-  if (module != nullptr && module->l_name[0] != '\0') {
-    return real_path(module->l_name);
-  }
-  // A bare chroot has no /proc. The path that we were started by holds until we change directory.
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  const auto* started_as = reinterpret_cast<const char*>(getauxval(AT_EXECFN));
-  return real_path(path_exists("/proc/self/exe") ? "/proc/self/exe" : started_as);
-}
-
-/// The search climbs out of our own folder, perhaps into one such as /tmp where anyone may write.
-bool has_trusted_owner(const std::string& candidate, const std::string& own) {
-  struct stat theirs{};
-  struct stat ours{};
-  return ::stat(candidate.c_str(), &theirs) == 0 && ::stat(own.c_str(), &ours) == 0 &&
-         (theirs.st_uid == ours.st_uid || theirs.st_uid == 0 || theirs.st_uid == geteuid());
-}
 
 /// Starts `program` with `socket` as its standard input, and nothing else of ours: no other file,
 /// no blocked signal, and no share in the signals of our terminal. Returns an `errno`, or 0.

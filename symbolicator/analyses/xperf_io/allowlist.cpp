@@ -3,9 +3,9 @@
 #include <re2/re2.h>
 
 #include <array>
-#include <cstdlib>
 
 #include "base/json/document.h"
+#include "base/os/environment.h"
 #include "base/scan.h"
 #include "symbolicate/error.h"
 
@@ -25,8 +25,8 @@ std::string expand_variables(std::string_view text) {
   while (!text.empty()) {
     const bool is_closed = contains(text, "%");
     const std::string name(take_until(text, '%'));
-    const char* const value = is_closed ? std::getenv(name.c_str()) : nullptr;
-    result += value != nullptr ? value : "%" + name + (is_closed ? "%" : "");
+    const auto value = is_closed ? environment_variable(name) : std::nullopt;
+    result += value.value_or("%" + name + (is_closed ? "%" : ""));
     result += take_until(text, '%');
   }
   return result;
