@@ -6,7 +6,7 @@ endforeach()
 
 # What the library links. Of LLVM that is the demangler alone; the worker has the rest.
 add_library(symbolicate_dependencies INTERFACE)
-foreach(package libzip cpp-httplib libisal zlib liblzma libmspack libcurl pugixml re2)
+foreach(package libzip cpp-httplib libisal zlib liblzma libmspack libfwnt libcurl pugixml re2)
   pkg_check_modules(${package} REQUIRED IMPORTED_TARGET ${package})
   target_link_libraries(symbolicate_dependencies INTERFACE PkgConfig::${package})
 endforeach()
