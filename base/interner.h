@@ -30,13 +30,21 @@ class RowFinder {
       grow();
     }
     const auto tag = static_cast<std::uint32_t>(hash >> 32);
-    Slot& slot =
-        probe(tag, [&](const Slot& taken) { return taken.tag == tag && equals(taken.row); });
+    Slot& slot = slots_[probe(
+        tag, [&](const Slot& taken) { return taken.tag == tag && equals(taken.row); })];
     if (slot.row == no_index) {
       slot = {tag, fresh};
       ++used_;
     }
     return slot.row;
+  }
+
+  /// The row with this hash for which `equals(row)` holds, or `no_index`.
+  template <typename Equals>
+  [[nodiscard]] Index find(std::uint64_t hash, const Equals& equals) const {
+    const auto tag = static_cast<std::uint32_t>(hash >> 32);
+    const auto matches = [&](const Slot& taken) { return taken.tag == tag && equals(taken.row); };
+    return slots_.empty() ? no_index : slots_[probe(tag, matches)].row;
   }
 
  private:
@@ -46,13 +54,13 @@ class RowFinder {
   };
 
   template <typename Matches>
-  Slot& probe(std::uint32_t tag, const Matches& matches) {
+  [[nodiscard]] std::size_t probe(std::uint32_t tag, const Matches& matches) const {
     const std::size_t mask = slots_.size() - 1;
     std::size_t at = tag & mask;
     while (slots_[at].row != no_index && !matches(slots_[at])) {
       at = (at + 1) & mask;
     }
-    return slots_[at];
+    return at;
   }
 
   void grow() {
@@ -60,7 +68,7 @@ class RowFinder {
         std::exchange(slots_, std::vector<Slot>(std::max<std::size_t>(16, slots_.size() * 2)));
     for (const Slot& slot : old) {
       if (slot.row != no_index) {
-        probe(slot.tag, [](const Slot&) { return false; }) = slot;
+        slots_[probe(slot.tag, [](const Slot&) { return false; })] = slot;
       }
     }
   }

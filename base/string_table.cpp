@@ -24,6 +24,11 @@ Index StringTable::find_or_reserve(std::string_view text) {
                              [&](Index row) { return strings_[row] == text; });
 }
 
+Index StringTable::find(std::string_view text) const {
+  return finder_.find(XXH3_64bits(text.data(), text.size()),
+                      [&](Index row) { return strings_[row] == text; });
+}
+
 Index StringTable::intern(std::string_view text) {
   const Index index = find_or_reserve(text);
   if (index == size()) {

@@ -25,6 +25,8 @@ class StringTable {
   Index intern(std::string_view text);
   /// Adds `text` even if it is there, for a file whose own numbering must hold.
   Index append(std::string_view text);
+  /// The index of the first string equal to `text`, or `no_index`.
+  [[nodiscard]] Index find(std::string_view text) const;
 
   [[nodiscard]] std::string_view operator[](Index index) const { return strings_[index]; }
   /// Empty for `no_index`.

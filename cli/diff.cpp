@@ -16,7 +16,7 @@ class Diff final : public Command {
                          "The same, after the change");
     arguments.text("-o,--output", "FILE", job_.output,
                    "Also write a flame graph (.svg), a page (.html) or a review comment (.md)");
-    arguments.flag("--cpu", job_.cpu, "Compare CPU time, so that waiting does not count");
+    declare_metric(arguments, job_.metric, job_.cpu);
     arguments.real("--fail-above", "PERCENT", job_.fail_above, 0, 1e9,
                    "Exit with 3 if a page's total rises significantly, and by more than this");
     arguments.integer("-n,--limit", rows_, 1, std::numeric_limits<unsigned>::max(),

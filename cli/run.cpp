@@ -15,7 +15,7 @@ class Run final : public Command {
     arguments.choice(
         "--split", {"pages"}, [this](std::size_t) { job_.split_pages = true; },
         "Write one profile for each page load or subtest");
-    arguments.flag("--cpu", job_.cpu, "Weigh pictures by CPU time, so that waiting does not count");
+    declare_metric(arguments, job_.metric, job_.cpu);
     declare_selection(arguments, job_.selection);
     declare_sources(arguments, options_);
     declare_gates(arguments, job_.gates);

@@ -48,6 +48,13 @@ void declare_selection(Arguments& arguments, Selection& selection) {
                  "Keep the processes whose name or id matches");
 }
 
+void declare_metric(Arguments& arguments, std::string& metric, bool& cpu) {
+  arguments.text(
+      "--metric", "NAME", metric,
+      "What to weigh by, such as samples, cpu or a perf event (default: the file's own)");
+  arguments.flag("--cpu", cpu, "Weigh by CPU time, so that waiting does not count");
+}
+
 void declare_gates(Arguments& arguments, Gates& gates) {
   arguments.group("Gates, which exit with 3");
   arguments.real("--min-coverage", "PERCENT", gates.min_coverage, 0, 100,

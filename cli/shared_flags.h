@@ -11,6 +11,8 @@ namespace symbolicate::cli {
 void declare_sources(Arguments& arguments, Options& options);
 /// `--measured-only`, `--between`, `--thread` and `--process`.
 void declare_selection(Arguments& arguments, Selection& selection);
+/// `--metric` and `--cpu`.
+void declare_metric(Arguments& arguments, std::string& metric, bool& cpu);
 /// `--min-coverage` and `--require-verified`.
 void declare_gates(Arguments& arguments, Gates& gates);
 /// `--format` and `--gzip`.

@@ -15,7 +15,7 @@ class Top final : public Command {
     arguments.choice(
         "--by", {"function", "library"}, [this](std::size_t by) { job_.by_library = by == 1; },
         "What to list (default function)");
-    arguments.flag("--cpu", job_.cpu, "Weigh by CPU time, so that waiting does not count");
+    declare_metric(arguments, job_.metric, job_.cpu);
     arguments.integer("-n,--limit", rows_, 1, std::numeric_limits<unsigned>::max(),
                       "How many to list (default 20, and all in JSON)");
     arguments.flag("--json", json_, "Print JSON");

@@ -9,32 +9,31 @@
 namespace symbolicate {
 namespace {
 
-using Kind = NameTable::Kind;
-
-std::string_view library_of(const Profile& profile, const Thread& thread, const FrameRow& frame) {
-  if (frame.library == no_index) {
-    return thread.strings.or_empty(frame.module_name);
+FunctionKey key_by(CallTree::Naming naming, FunctionKey key) {
+  if (naming == CallTree::Naming::library) {
+    const char* const none = key.kind == NameKind::javascript ? "(JavaScript)" : "(no library)";
+    return {.name = key.library.empty() ? none : key.library, .kind = NameKind::native};
   }
-  const ModuleId& id = profile.libraries[frame.library].id;
-  return id.debug_name.empty() ? id.name : id.debug_name;
+  return naming == CallTree::Naming::bare_name ? FunctionKey{.name = key.name, .kind = key.kind}
+                                               : key;
 }
 
-Kind kind_of(const FrameRow& frame) {
-  if (frame.name == no_index) {
-    return Kind::address;
-  }
-  if (frame.kind == FrameKind::label) {
-    return Kind::label;
-  }
-  return frame.kind == FrameKind::native ? Kind::native : Kind::javascript;
+/// CPU time falls back on sampled time, so those two go together.
+bool can_be_added(const Metric& a, const Metric& b) {
+  const auto is_time = [](const Metric& it) {
+    return it.name == derived_metric::time || it.name == derived_metric::cpu;
+  };
+  return a.unit == b.unit && (a.name == b.name || (is_time(a) && is_time(b)));
 }
 
-void adopt_unit(std::string_view& unit, std::string_view other) {
-  if (!unit.empty() && !other.empty() && unit != other) {
-    throw Error("it is weighed in " + std::string(other) + ", and the profiles before it in " +
-                std::string(unit));
+void adopt_metric(Metric& metric, const Metric& other) {
+  if (metric.name.empty()) {
+    metric = other;
+  } else if (!other.name.empty() && !can_be_added(metric, other)) {
+    const bool units_tell = metric.unit != other.unit;
+    throw Error("it is weighed in " + (units_tell ? other.unit : other.name) +
+                ", and the profiles before it in " + (units_tell ? metric.unit : metric.name));
   }
-  unit = other.empty() ? unit : other;
 }
 
 std::vector<Index> first_indices(std::size_t count) {
@@ -45,63 +44,46 @@ std::vector<Index> first_indices(std::size_t count) {
 
 }  // namespace
 
-Index NameTable::add(std::string_view name, Kind kind, std::string_view library) {
-  const Index index = names_.intern(name);
-  if (index == details_.size()) {
-    details_.push_back({libraries_.intern(library), kind});
-  } else if (details_[index].kind == Kind::group) {
-    // A program's main thread is often named like one of its functions.
-    details_[index] = {libraries_.intern(library), kind};
-  } else if (kind != Kind::group && this->library(index) != library) {
-    details_[index].library = libraries_.intern("");
-  }
-  return index;
+Index NameTable::add(std::string_view name, NameKind kind, std::string_view library,
+                     std::string_view script) {
+  const Row row{texts_.intern(name), texts_.intern(library), texts_.intern(script), kind};
+  return intern_row(rows_, finder_, row, hash_of(row.name, row.library, row.script));
 }
 
-CallTree::CallTree() { nodes_.push_back({no_index, names_.add("all", Kind::group)}); }
+CallTree::CallTree() { nodes_.push_back({no_index, names_.add("all", NameKind::group)}); }
 
-CallTree::CallTree(const Profile& profile, Weighing weighing, Naming naming) : CallTree() {
-  const Scales scales(profile, weighing);
-  unit_ = scales.unit();
-  for (const Thread& thread : profile.threads) {
-    add_thread(profile, thread, scales, naming);
-  }
-}
-
-void CallTree::add_thread(const Profile& profile, const Thread& thread, const Scales& scales,
-                          Naming naming) {
-  const std::vector<double> weights = scales.self_weights(thread);
-  std::vector<bool> is_sampled(thread.stacks.size());
-  for (std::size_t row = weights.size(); row-- > 0;) {
-    is_sampled[row] = is_sampled[row] || weights[row] != 0;
-    if (is_sampled[row] && thread.stacks[row].prefix != no_index) {
-      is_sampled[thread.stacks[row].prefix] = true;
-    }
-  }
+CallTree::CallTree(const Profile& profile, std::string_view metric, Naming naming) : CallTree() {
+  Weigher weigher(profile, metric);
+  metric_ = weigher.metric();
+  SparseMap<FunctionIndex, Index> name_of_function;
   const auto name_of = [&](const FrameRow& frame) {
-    const std::string_view library = library_of(profile, thread, frame);
-    if (naming == Naming::function) {
-      return names_.add(frame_label(profile, thread, frame), kind_of(frame), library);
+    const Index* const known = frame.function ? name_of_function.find(frame.function) : nullptr;
+    const Index name =
+        known != nullptr ? *known : names_.add(key_by(naming, key_of(profile, frame)));
+    return frame.function ? name_of_function[frame.function] = name : name;
+  };
+  SparseMap<StackIndex, Index> node_of_stack;
+  std::vector<StackIndex> new_stacks;
+  for (const Thread& thread : profile.threads) {
+    const Weigher::Weights weights = weigher.self_weights(thread);
+    if (weights.empty()) {
+      continue;
     }
-    const bool is_script = frame.kind == FrameKind::javascript;
-    return names_.add(library.empty() ? (is_script ? "(JavaScript)" : "(no library)") : library,
-                      Kind::native);
-  };
-  const auto thread_node = [&] {
-    const auto process = process_label(profile.processes[thread.process]);
-    const Index parent = child(0, names_.add(process, Kind::group));
-    return child(parent, names_.add(thread.name, Kind::group));
-  };
-  std::vector<Index> names(thread.frames.size(), no_index);
-  std::vector<Index> nodes(thread.stacks.size());
-  for (std::size_t row = 0; row < nodes.size(); ++row) {
-    if (is_sampled[row]) {
-      const auto [prefix, frame] = thread.stacks[row];
-      if (names[frame] == no_index) {
-        names[frame] = name_of(thread.frames[frame]);
+    const std::string_view process = process_label(profile.processes[thread.process]);
+    const Index process_node = child(0, names_.add(process, NameKind::group));
+    const Index thread_node = child(process_node, names_.add(thread.name, NameKind::group));
+    const StackTable& table = profile.stacks_of(thread);
+    node_of_stack.clear();
+    for (auto [stack, weight] : weights) {
+      for (; stack && node_of_stack.find(stack) == nullptr; stack = table.stacks[stack].prefix) {
+        new_stacks.push_back(stack);
       }
-      nodes[row] = child(prefix == no_index ? thread_node() : nodes[prefix], names[frame]);
-      nodes_[nodes[row]].self += weights[row];
+      Index node = stack ? node_of_stack[stack] : thread_node;
+      for (; !new_stacks.empty(); new_stacks.pop_back()) {
+        node = child(node, name_of(table.frame_of(new_stacks.back())));
+        node_of_stack[new_stacks.back()] = node;
+      }
+      nodes_[node].self += weight;
     }
   }
 }
@@ -118,7 +100,7 @@ Index CallTree::child(Index parent, Index name) {
 }
 
 void CallTree::add(const CallTree& other, double scale, double Node::* into, Threads threads) {
-  adopt_unit(unit_, other.unit_);
+  adopt_metric(metric_, other.metric_);
   std::vector<Index> names(other.names_.size());
   for (Index name = 0; name < names.size(); ++name) {
     names[name] = names_.add(other.names_, name);
@@ -128,7 +110,7 @@ void CallTree::add(const CallTree& other, double scale, double Node::* into, Thr
     const Node& node = other.nodes_[row];
     Index name = names[node.name];
     if (threads == Threads::joined && (node.parent == 0 || other.nodes_[node.parent].parent == 0)) {
-      name = names_.add(node.parent == 0 ? "all processes" : "all threads", Kind::group);
+      name = names_.add(node.parent == 0 ? "all processes" : "all threads", NameKind::group);
     }
     nodes[row] = child(nodes[node.parent], name);
     nodes_[nodes[row]].*into += node.self * scale;
@@ -143,8 +125,10 @@ std::vector<CallTree::Visit> CallTree::depth_first() const {
   // In this order a node comes after its parent, and after the siblings that go before it.
   std::vector<Index> order = first_indices(nodes_.size());
   std::sort(order.begin() + 1, order.end(), [&](Index a, Index b) {
-    return nodes_[a].parent != nodes_[b].parent ? nodes_[a].parent < nodes_[b].parent
-                                                : names_[nodes_[a].name] < names_[nodes_[b].name];
+    const auto place = [&](const Node& node) {
+      return std::tuple(node.parent, names_[node.name], node.name);
+    };
+    return place(nodes_[a]) < place(nodes_[b]);
   });
   std::vector<Visit> visits(nodes_.size(), Visit{0, 0});
   std::vector<Index> depths(nodes_.size(), 0);
@@ -159,7 +143,7 @@ std::vector<CallTree::Visit> CallTree::depth_first() const {
   return visits;
 }
 
-Costs::Costs(const CallTree& tree) : unit(tree.unit()) {
+Costs::Costs(const CallTree& tree) : metric(tree.metric()) {
   const auto& nodes = tree.nodes();
   std::vector<double> totals(nodes.size());
   std::vector<Index> sizes(nodes.size(), 1);
@@ -194,7 +178,7 @@ Costs::Costs(const CallTree& tree) : unit(tree.unit()) {
 }
 
 void Costs::add(const Costs& other) {
-  adopt_unit(unit, other.unit);
+  adopt_metric(metric, other.metric);
   for (Index name = 0; name < other.names.size(); ++name) {
     const Index row = names.add(other.names, name);
     rows.resize(names.size());
@@ -207,7 +191,8 @@ void Costs::add(const Costs& other) {
 std::vector<Index> Costs::ranked() const {
   std::vector<Index> order = first_indices(rows.size());
   std::ranges::sort(order, {}, [&](Index row) {
-    return std::tuple(-rows[row].self, -rows[row].total, names[row]);
+    return std::tuple(-rows[row].self, -rows[row].total, names[row], names.library(row),
+                      names.script(row));
   });
   return order;
 }

@@ -3,39 +3,44 @@
 #include <string>
 #include <vector>
 
-#include "model/weights.h"
+#include "model/function_key.h"
+#include "model/weigher.h"
 
 namespace symbolicate {
 
-/// What the names in a call tree or a table of costs stand for.
+/// The functions, threads and processes of a call tree or a table of costs, each once.
 class NameTable {
  public:
-  enum class Kind : std::uint8_t { group, label, native, javascript, address };
-
-  /// A name that comes with different libraries has none.
-  Index add(std::string_view name, Kind kind, std::string_view library = {});
-  Index add(const NameTable& other, Index name) {
-    return add(other[name], other.kind(name), other.library(name));
+  Index add(const FunctionKey& key) { return add(key.name, key.kind, key.library, key.script); }
+  Index add(std::string_view name, NameKind kind, std::string_view library = {},
+            std::string_view script = {});
+  Index add(const NameTable& other, Index row) {
+    return add(other[row], other.kind(row), other.library(row), other.script(row));
   }
 
-  [[nodiscard]] std::string_view operator[](Index name) const { return names_[name]; }
-  [[nodiscard]] Kind kind(Index name) const { return details_[name].kind; }
-  [[nodiscard]] std::string_view library(Index name) const {
-    return libraries_[details_[name].library];
-  }
-  [[nodiscard]] Index size() const { return names_.size(); }
+  [[nodiscard]] std::string_view operator[](Index row) const { return texts_[rows_[row].name]; }
+  [[nodiscard]] NameKind kind(Index row) const { return rows_[row].kind; }
+  [[nodiscard]] std::string_view library(Index row) const { return texts_[rows_[row].library]; }
+  [[nodiscard]] std::string_view script(Index row) const { return texts_[rows_[row].script]; }
+  [[nodiscard]] Index size() const { return static_cast<Index>(rows_.size()); }
 
  private:
-  struct Details {
-    Index library;
-    Kind kind;
+  struct Row {
+    Index name, library, script;
+    NameKind kind;
+
+    /// Formats differ in what they call a label, but a thread is never a function.
+    bool operator==(const Row& other) const {
+      return name == other.name && library == other.library && script == other.script &&
+             (kind == NameKind::group) == (other.kind == NameKind::group);
+    }
   };
-  StringTable names_;
-  StringTable libraries_;
-  std::vector<Details> details_;
+  StringTable texts_;
+  std::vector<Row> rows_;
+  RowFinder finder_;
 };
 
-/// The stacks of profiles, merged by name. Under the root come processes, then threads, then
+/// The stacks of profiles, merged by function. Under the root come processes, then threads, then
 /// frames. It is much smaller than a profile, and refers to none.
 class CallTree {
  public:
@@ -46,19 +51,19 @@ class CallTree {
     double baseline = 0;  ///< In a comparison, `self` as it was before.
   };
   static constexpr Index first_frame_depth = 3;
-  enum class Naming { function, library };
+  enum class Naming { function, bare_name, library };
   enum class Threads { apart, joined };
 
   CallTree();
-  CallTree(const Profile& profile, Weighing weighing, Naming naming = Naming::function);
+  CallTree(const Profile& profile, std::string_view metric, Naming naming = Naming::function);
 
-  /// Adds `scale` times the other's `self` to the field `into`. Throws Error if units differ.
+  /// Adds `scale` times the other's `self` to the field `into`. Throws Error if metrics differ.
   void add(const CallTree& other, double scale = 1, double Node::* into = &Node::self,
            Threads threads = Threads::apart);
 
   [[nodiscard]] const std::vector<Node>& nodes() const { return nodes_; }
   [[nodiscard]] const NameTable& names() const { return names_; }
-  [[nodiscard]] std::string_view unit() const { return unit_; }
+  [[nodiscard]] const Metric& metric() const { return metric_; }
 
   struct Visit {
     Index node;
@@ -69,16 +74,14 @@ class CallTree {
 
  private:
   Index child(Index parent, Index name);
-  void add_thread(const Profile& profile, const Thread& thread, const Scales& scales,
-                  Naming naming);
 
   NameTable names_;
   std::vector<Node> nodes_;
   RowFinder finder_;
-  std::string_view unit_;
+  Metric metric_;
 };
 
-/// Self and total weight by name.
+/// Self and total weight by function.
 struct Costs {
   struct Row {
     double self = 0;
@@ -88,7 +91,7 @@ struct Costs {
   Costs() = default;
   explicit Costs(const CallTree& tree);
 
-  /// Throws Error if units differ.
+  /// Throws Error if metrics differ.
   void add(const Costs& other);
   /// The rows by falling `self`, then falling `total`, then name.
   [[nodiscard]] std::vector<Index> ranked() const;
@@ -96,7 +99,7 @@ struct Costs {
   NameTable names;
   std::vector<Row> rows;
   double sum = 0;
-  std::string_view unit;
+  Metric metric;
 };
 
 }  // namespace symbolicate

@@ -1,6 +1,6 @@
 #include "model/profile.h"
 
-#include <numeric>
+#include <algorithm>
 
 #include "base/text.h"
 
@@ -13,37 +13,54 @@ std::string_view process_label(const Process& process) {
   return process.type.empty() ? std::string_view("unknown") : process.type;
 }
 
-std::string frame_label(const Profile& profile, const Thread& thread, const FrameRow& frame) {
-  if (frame.name != no_index || !frame.has_address()) {
-    return std::string(thread.strings.or_empty(frame.name));
+std::string frame_label(const Profile& profile, const FrameRow& frame) {
+  if (frame.function) {
+    return std::string(profile.functions.name_of(frame.function));
   }
-  return profile.libraries[frame.library].id.debug_name + "+" + to_hex(frame.address);
+  return profile.libraries[frame.address.library()].id.debug_name + "+" +
+         to_hex(frame.address.value());
 }
 
-Index default_category(const Meta& meta) {
+LibraryIndex library_of(const Profile& profile, const FrameRow& frame) {
+  return frame.address ? frame.address.library() : profile.functions[frame.function].library;
+}
+
+CategoryIndex default_category(const Meta& meta) {
   const auto grey = std::ranges::find(meta.categories, "grey", &Category::color);
-  return grey == meta.categories.end() ? 0 : static_cast<Index>(grey - meta.categories.begin());
+  return CategoryIndex(
+      grey == meta.categories.end() ? 0 : static_cast<Index>(grey - meta.categories.begin()));
 }
 
 double sample_count(const Profile& profile) {
   double count = 0;
   for (const Thread& thread : profile.threads) {
-    const Samples& samples = thread.samples;
-    count += samples.weight.empty() || samples.weight_type != WeightType::samples
-                 ? static_cast<double>(samples.size())
-                 : std::accumulate(samples.weight.begin(), samples.weight.end(), 0.0);
+    const MetricColumn* const counts = thread.samples.find(count_metric);
+    for (std::size_t row = 0; row < thread.samples.size(); ++row) {
+      count += counts == nullptr ? 1 : (*counts)[row];
+    }
   }
   return count;
 }
 
-std::vector<double> self_weights(const Thread& thread) {
-  std::vector<double> weights(thread.stacks.size());
-  for (std::size_t row = 0; row < thread.samples.size(); ++row) {
-    if (const Index stack = thread.samples.stack[row]; stack != no_index) {
-      weights[stack] += thread.samples.weight_at(row);
+IndexedVector<StackTableIndex, std::vector<ThreadIndex>> threads_by_stack_table(
+    const Profile& profile) {
+  IndexedVector<StackTableIndex, std::vector<ThreadIndex>> users(profile.stack_tables.size());
+  for (const ThreadIndex thread : profile.threads.indices()) {
+    users[profile.threads[thread].stack_table].push_back(thread);
+  }
+  return users;
+}
+
+MetricIndex add_metric(Profile& profile, Metric metric) {
+  for (const MetricIndex index : profile.metrics.indices()) {
+    if (profile.metrics[index] == metric) {
+      return index;
+    }
+    if (profile.metrics[index].name == metric.name) {
+      return add_metric(profile, {metric.name + " (" + metric.unit + ")", metric.unit});
     }
   }
-  return weights;
+  return profile.metrics.add(std::move(metric));
 }
 
 }  // namespace symbolicate

@@ -1,29 +1,17 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "model/builder.h"
 #include "model/damage.h"
+#include "model/library_list.h"
+#include "model/profile.h"
 
 namespace symbolicate {
 
-/// A frame as a sampler printed it, before it is known which module it lies in.
-struct Site {
-  std::uint64_t what = 0;  ///< The reader's own: an address, or the number of a text.
-  Index where = no_index;  ///< Likewise: a process, a mapping or an image.
-  Index name = no_index;   ///< Likewise.
-  std::uint16_t inline_depth = 0;
-  bool is_caller = false;  ///< Its address is a return address.
-
-  bool operator==(const Site&) const = default;
-};
-
-/// Gathers the samples of a sampler's report. Stacks are made of sites and shared by all threads
-/// until `finish`, since reports list their modules last, or leave them to be worked out.
+/// Builds the profile of a sampler, whose threads all share one stack table.
 class Recording {
  public:
   Recording() = default;
@@ -33,22 +21,33 @@ class Recording {
   Profile profile;
   LibraryList libraries{profile.libraries};
 
-  Index add_process(std::string_view name, std::string_view pid);
-  Index add_thread(Index process, std::string_view name, std::string_view tid);
-  Index site(const Site& site);
-  /// `site`, for a reader that knows that it is new.
-  Index new_site(const Site& site);
-  Index stack(Index prefix, Index site) { return shared_.stack(prefix, site); }
-  /// `stack`, for a report that is a tree already: looking for its equal would be most of the work.
-  Index new_stack(Index prefix, Index site);
-  [[nodiscard]] StackRow stack_row(Index stack) const { return shared_.thread.stacks[stack]; }
-  void sample(Index thread, Index stack, double time, double weight = 1);
+  ProcessIndex add_process(std::string_view name, std::string_view pid);
+  ThreadIndex add_thread(ProcessIndex process, std::string_view name, std::string_view tid);
 
-  /// Adds a string for the frames that `finish` asks for; none for an empty one.
-  Index string(std::string_view text);
-  /// A native frame in no known module: its printed name, else its address.
+  FrameIndex frame(const FrameRow& row) { return stacks_.frame(row); }
+  /// A place for a frame that is not known yet, since a report lists its modules last. It must be
+  /// filled before `finish`, and a reader that uses it must not use `frame`.
+  FrameIndex reserve_frame() { return stacks_.table.frames.add({}); }
+  void fill_frame(FrameIndex reserved, const FrameRow& row) {
+    stacks_.table.frames[reserved] = row;
+  }
+
+  StackIndex stack(StackIndex prefix, FrameIndex frame) { return stacks_.stack(prefix, frame); }
+  /// `stack`, for a report that is a tree already: looking for its equal would be most of the work.
+  StackIndex new_stack(StackIndex prefix, FrameIndex frame) {
+    return stacks_.table.stacks.add({prefix, frame});
+  }
+  [[nodiscard]] const StackTable& stack_table() const { return stacks_.table; }
+  /// Adds a row that stands for `count` samples, and returns its number in the thread's `Samples`.
+  std::size_t sample(ThreadIndex thread, StackIndex stack, double time, double count = 1);
+
+  /// `name`, if any, is what the recorder printed. It stays unless symbols are found.
+  FrameRow native_frame(std::string_view name, Address address);
+  /// A native frame in no known module: its printed name, else its absolute address.
   FrameRow unplaced_frame(std::string_view name, std::string_view module, std::uint64_t address);
-  Index kernel_category();
+  /// For a frame's `file`; none for an empty one.
+  NameIndex file(std::string_view path) { return profile.functions.names.intern_if_any(path); }
+  CategoryIndex kernel_category();
 
   /// Notes a line that had to be skipped.
   void damaged(std::uint64_t line, std::string_view problem) { damaged_.add(line, problem); }
@@ -58,19 +57,45 @@ class Recording {
 
   /// The profile, less threads and processes with nothing in them. Without `Meta::has_times` the
   /// samples are laid end to end; an `interval` of 0 becomes the median time between them.
-  [[nodiscard]] Profile finish(const std::function<FrameRow(const Site&)>& frame_of) &&;
+  [[nodiscard]] Profile finish() &&;
 
  private:
   void drop_empty_threads();
 
-  ThreadBuilder shared_;
-  std::vector<Site> sites_;
-  RowFinder site_finder_;
-  Index kernel_category_ = no_index;
+  StackTableBuilder stacks_;
+  CategoryIndex kernel_category_;
   DamagedLines damaged_{profile.warnings};
 };
 
-/// Whether a 64-bit address belongs to the kernel.
-[[nodiscard]] constexpr bool is_kernel_address(std::uint64_t address) { return address >> 63 != 0; }
+/// The frames of a recording that can only be worked out at its end. A `Site` is what the reader
+/// knows of one until then, and has `==` and `hash()`.
+template <typename Site>
+class LateFrames {
+ public:
+  explicit LateFrames(Recording& recording) : recording_(recording) {}
+
+  FrameIndex at(const Site& site) {
+    const std::size_t known = sites_.size();
+    const FrameIndex frame = sites_.intern(finder_, site, site.hash());
+    return sites_.size() == known ? frame : recording_.reserve_frame();
+  }
+  /// `at`, for a reader that knows that the site is new.
+  FrameIndex at_new(const Site& site) {
+    sites_.add(site);
+    return recording_.reserve_frame();
+  }
+
+  template <typename FrameOf>
+  void fill(FrameOf frame_of) {
+    for (const FrameIndex frame : sites_.indices()) {
+      recording_.fill_frame(frame, frame_of(sites_[frame]));
+    }
+  }
+
+ private:
+  Recording& recording_;
+  IndexedVector<FrameIndex, Site> sites_;
+  RowFinder finder_;
+};
 
 }  // namespace symbolicate

@@ -3,93 +3,107 @@
 namespace symbolicate {
 namespace {
 
-/// Copies the strings of the answers to a thread, each once.
-class StringCopier {
- public:
-  StringCopier(const ProfileSymbols& symbols, StringTable& strings)
-      : symbols_(symbols), strings_(strings), copies_(symbols.size()) {}
-
-  Index operator()(Index library, Index string) {
-    if (string == no_index) {
-      return no_index;
-    }
-    const StringTable& source = symbols_[library].strings;
-    std::vector<Index>& copies = copies_[library];
-    copies.resize(source.size(), no_index);
-    if (copies[string] == no_index) {
-      copies[string] = strings_.intern(source[string]);
-    }
-    return copies[string];
-  }
-
- private:
-  const ProfileSymbols& symbols_;
-  StringTable& strings_;
-  std::vector<std::vector<Index>> copies_;
+/// The functions and files of one library's symbols, as the profile numbers them.
+struct LibraryNames {
+  std::vector<FunctionIndex> functions;  ///< By the symbols' strings, as is the next.
+  std::vector<NameIndex> files;
 };
+using ProfileNames = IndexedVector<LibraryIndex, LibraryNames>;
+
+ProfileNames add_names(const ProfileSymbols& symbols, FunctionTable& functions) {
+  ProfileNames names(symbols.size());
+  for (const LibraryIndex library : symbols.indices()) {
+    const StringTable& strings = symbols[library].strings;
+    LibraryNames& own = names[library];
+    own.functions.resize(strings.size());
+    own.files.resize(strings.size());
+    for (const SymbolFrame& frame : symbols[library].frames) {
+      if (!own.functions[frame.function]) {
+        own.functions[frame.function] = functions.add_native(strings[frame.function], library);
+      }
+      if (frame.file != no_index && !own.files[frame.file]) {
+        own.files[frame.file] = functions.names.intern(strings[frame.file]);
+      }
+    }
+  }
+  return names;
+}
 
 /// Rebuilds the frames and their native symbols. Old frame i becomes the rows from `result[i]` to
 /// `result[i + 1]`, outermost first: none for an old inline frame whose address has new symbols.
-std::vector<Index> expand_frames(const ProfileSymbols& symbols, Thread& thread) {
-  std::vector<FrameRow> frames;
-  frames.reserve(thread.frames.size() * 3 / 2);
-  std::vector<NativeSymbol> natives;
-  RowFinder native_finder;
-  const auto add_native = [&](const NativeSymbol& native) {
-    return intern_row(natives, native_finder, native, hash_of(native.library, native.address));
-  };
-  StringCopier copy(symbols, thread.strings);
+std::vector<Index> expand_frames(const ProfileSymbols& symbols, const ProfileNames& names,
+                                 const FunctionTable& functions, StackTable& table) {
+  StackTableBuilder fresh;
+  auto& frames = fresh.table.frames;
+  frames.reserve(table.frames.size() * 3 / 2);
   std::vector<Index> starts{0};
-  starts.reserve(thread.frames.size() + 1);
+  starts.reserve(table.frames.size() + 1);
 
-  for (FrameRow frame : thread.frames) {
-    const Index library = frame.library;
-    const Symbol* const symbol =
-        frame.has_address() ? symbols[library].find(frame.address) : nullptr;
+  for (FrameRow frame : table.frames) {
+    const LibraryIndex library = frame.address.library();
+    const auto address = frame.address.as_relative();
+    const Symbol* const symbol = address ? symbols[library].find(*address) : nullptr;
     if (symbol == nullptr) {
-      frame.symbol = frame.symbol == no_index ? no_index : add_native(thread.symbols[frame.symbol]);
+      frame.symbol = frame.symbol ? fresh.symbol(table.symbols[frame.symbol]) : frame.symbol;
       frames.push_back(frame);
     } else if (frame.inline_depth == 0) {
       const auto levels = symbols[library].frames_of(*symbol);
-      frame.symbol = add_native({library, copy(library, levels.back().function),
-                                 symbol->function_start, symbol->function_size});
+      const LibraryNames& own = names[library];
+      frame.symbol = fresh.symbol({Address::relative(library, symbol->function_start),
+                                   functions[own.functions[levels.back().function]].name,
+                                   symbol->function_size});
       frame.column = frame.function_line = frame.function_column = 0;
       for (auto level = levels.rbegin(); level != levels.rend(); ++level, ++frame.inline_depth) {
-        frame.name = copy(library, level->function);
-        frame.file = copy(library, level->file);
+        frame.function = own.functions[level->function];
+        frame.file = level->file == no_index ? NameIndex() : own.files[level->file];
         frame.line = level->line;
         frames.push_back(frame);
       }
     }
     starts.push_back(static_cast<Index>(frames.size()));
   }
-  thread.frames = std::move(frames);
-  thread.symbols = std::move(natives);
+  table.frames = std::move(frames);
+  table.symbols = std::move(fresh.table.symbols);
   return starts;
+}
+
+/// Gives each of the frames that `starts` lists a stack row. Returns where each old stack ends.
+IndexedVector<StackIndex, StackIndex> expand_stacks(const std::vector<Index>& starts,
+                                                    StackTable& table) {
+  std::size_t count = 0;
+  for (const StackRow& row : table.stacks) {
+    count += starts[row.frame.row() + 1] - starts[row.frame.row()];
+  }
+  IndexedVector<StackIndex, StackRow> stacks;
+  stacks.reserve(count);
+  IndexedVector<StackIndex, StackIndex> innermost;
+  innermost.reserve(table.stacks.size());
+  for (const StackRow& row : table.stacks) {
+    StackIndex prefix = row.prefix ? innermost[row.prefix] : row.prefix;
+    for (Index frame = starts[row.frame.row()]; frame < starts[row.frame.row() + 1]; ++frame) {
+      prefix = stacks.add({prefix, FrameIndex(frame)});
+    }
+    innermost.push_back(prefix);
+  }
+  table.stacks = std::move(stacks);
+  return innermost;
 }
 
 }  // namespace
 
-void apply_symbols(const ProfileSymbols& symbols, Thread& thread) {
-  const std::vector<Index> starts = expand_frames(symbols, thread);
-  std::size_t count = 0;
-  for (const StackRow& row : thread.stacks) {
-    count += starts[row.frame + 1] - starts[row.frame];
-  }
-  std::vector<StackRow> stacks;
-  stacks.reserve(count);
-  std::vector<Index> innermost;
-  innermost.reserve(thread.stacks.size());
-  for (const StackRow& row : thread.stacks) {
-    Index prefix = row.prefix == no_index ? no_index : innermost[row.prefix];
-    for (Index frame = starts[row.frame]; frame < starts[row.frame + 1]; ++frame) {
-      stacks.push_back({prefix, frame});
-      prefix = static_cast<Index>(stacks.size() - 1);
+void apply_symbols(const ProfileSymbols& symbols, Profile& profile, ThreadBudget& budget) {
+  const ProfileNames names = add_names(symbols, profile.functions);
+  const auto users = threads_by_stack_table(profile);
+  budget.for_each(users.size(), [&](std::size_t row) {
+    const StackTableIndex index(row);
+    StackTable& table = profile.stack_tables[index];
+    const auto innermost =
+        expand_stacks(expand_frames(symbols, names, profile.functions, table), table);
+    for (const ThreadIndex thread : users[index]) {
+      for_each_stack_reference(profile.threads[thread],
+                               [&](StackIndex& stack) { stack = innermost[stack]; });
     }
-    innermost.push_back(prefix);
-  }
-  thread.stacks = std::move(stacks);
-  for_each_stack_reference(thread, [&](Index& stack) { stack = innermost[stack]; });
+  });
 }
 
 }  // namespace symbolicate

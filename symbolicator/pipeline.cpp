@@ -1,6 +1,6 @@
 #include "symbolicator/pipeline.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <optional>
@@ -8,7 +8,7 @@
 #include "base/errors.h"
 #include "formats/profiles/advice.h"
 #include "formats/profiles/reader.h"
-#include "model/weights.h"
+#include "model/weigher.h"
 #include "symbolicator/analyses/health.h"
 #include "symbolicator/resolver.h"
 #include "symbolicator/transforms/select.h"
@@ -51,6 +51,10 @@ class Pipeline {
       slots_[index].report = process(index);
       commit_in_order(index);
     });
+    if (!is_metric_known_ && !known_metrics_.empty()) {
+      throw UsageError(fmt::format("there is no metric \"{}\"; the profiles have {}", steps_.metric,
+                                   fmt::join(known_metrics_, ", ")));
+    }
     Report report;
     std::size_t index = 0;
     for (std::size_t input = 0; input < batch_.inputs.size(); ++input) {
@@ -84,6 +88,7 @@ class Pipeline {
       if (!profile) {
         return std::nullopt;
       }
+      require_metric(*profile);
       report.warnings = warnings_on(*profile);
       if (std::ranges::count(report.warnings, truncated_code, &Warning::code) > 0) {
         report.status = ProfileStatus::salvaged;
@@ -105,10 +110,22 @@ class Pipeline {
     return report;
   }
 
+  void require_metric(const Profile& profile) {
+    const std::scoped_lock lock(metrics_mutex_);
+    for (const Metric& metric : metrics_of(profile)) {
+      if (std::ranges::count(known_metrics_, metric.name) == 0) {
+        known_metrics_.push_back(metric.name);
+      }
+    }
+    const Weigher throws_without_it(profile, steps_.metric);
+    is_metric_known_ = true;
+  }
+
   std::vector<Warning> warnings_on(const Profile& profile) const {
     std::vector<Warning> warnings = profile.warnings;
     std::ranges::move(health_warnings(profile, steps_.expected), std::back_inserter(warnings));
-    if (steps_.wants_cpu && !has_cpu_times(profile)) {
+    if (const auto metric = find_metric(profile, steps_.metric);
+        steps_.metric == derived_metric::cpu && metric && metric->name != steps_.metric) {
       warnings.push_back(
           {"no-cpu-times", "it has no CPU times, so each sample counts in full", true});
     }
@@ -175,12 +192,22 @@ class Pipeline {
   const Selector selector_;
   Tally tally_;
   std::vector<Slot> slots_;
+  std::mutex metrics_mutex_;
+  std::vector<std::string> known_metrics_;
+  bool is_metric_known_ = false;
   std::mutex mutex_;
   std::size_t next_to_commit_ = 0;
   std::size_t done_ = 0;
 };
 
 }  // namespace
+
+std::string wanted_metric(const std::string& metric, bool cpu) {
+  if (cpu && !metric.empty() && metric != derived_metric::cpu) {
+    throw UsageError("CPU time and the metric \"" + metric + "\" cannot both be weighed by");
+  }
+  return cpu ? std::string(derived_metric::cpu) : metric;
+}
 
 Report process_batch(Session& session, const Batch& batch, const Steps& steps) {
   return Pipeline(session, batch, steps).run();

@@ -27,7 +27,8 @@ struct Steps {
   Selection selection{};
   Gates gates{};
   bool for_rewriting = false;
-  bool wants_cpu = false;  ///< A profile without CPU times gets a note.
+  /// What the profiles will be weighed by. One that lacks it fails; if all do, it is a usage error.
+  std::string metric{};
   Expectations expected{};
   /// Optional: sees the profile whole, as it was read.
   std::function<void(Item&)> inspect{};
@@ -36,6 +37,9 @@ struct Steps {
   /// Optional: called for each profile that was consumed, one at a time and in order.
   std::function<void(std::size_t index, ProfileReport&)> commit{};
 };
+
+/// The name of the metric that a job asks for; empty for each profile's default.
+[[nodiscard]] std::string wanted_metric(const std::string& metric, bool cpu);
 
 /// Reads, checks, selects, symbolicates and hands on each profile of a batch.
 [[nodiscard]] Report process_batch(Session& session, const Batch& batch, const Steps& steps);

@@ -73,17 +73,19 @@ std::vector<std::uint64_t> Rebase::all(std::span<const std::uint64_t> addresses)
   return placed;
 }
 
-void rebase_frames(std::span<const Rebase* const> rebases, Thread& thread) {
-  for (FrameRow& frame : thread.frames) {
-    if (!frame.has_address() || rebases[frame.library] == nullptr) {
-      continue;
+void rebase_frames(const IndexedVector<LibraryIndex, const Rebase*>& rebases, Profile& profile) {
+  for (StackTable& table : profile.stack_tables) {
+    for (FrameRow& frame : table.frames) {
+      const Address recorded = frame.address;
+      if (!recorded || rebases[recorded.library()] == nullptr) {
+        continue;
+      }
+      const auto relative = (*rebases[recorded.library()])(recorded.value());
+      if (!relative && !frame.function) {
+        frame.function = profile.functions.add_label(to_hex(recorded.value()));
+      }
+      frame.address = relative ? Address::relative(recorded.library(), *relative) : Address();
     }
-    const auto relative = (*rebases[frame.library])(frame.address);
-    if (!relative && frame.name == no_index) {
-      frame.name = thread.strings.intern(to_hex(frame.address));
-      frame.library = no_index;
-    }
-    frame.address = relative.value_or(no_address);
   }
 }
 

@@ -29,7 +29,7 @@ class Rebase {
   std::optional<Warning> warning_;
 };
 
-/// Rebases a thread's frames. `rebases` is by library, and null for those that stay as they are.
-void rebase_frames(std::span<const Rebase* const> rebases, Thread& thread);
+/// Rebases a profile's frames. `rebases` is by library, and null for those that stay as they are.
+void rebase_frames(const IndexedVector<LibraryIndex, const Rebase*>& rebases, Profile& profile);
 
 }  // namespace symbolicate

@@ -8,7 +8,7 @@ namespace {
 
 /// One library's part in resolving a profile.
 struct Request {
-  Index library = no_index;
+  LibraryIndex library{};
   std::vector<std::uint64_t> addresses{};
   Located located{};
   std::optional<Rebase> rebase{};  ///< For a library whose addresses are not relative.
@@ -16,16 +16,18 @@ struct Request {
 
 /// For the libraries that frames touch, those with the most addresses first.
 std::vector<Request> collect_addresses(const Profile& profile) {
-  std::vector<Request> requests(profile.libraries.size());
-  for (const Thread& thread : profile.threads) {
-    for (const FrameRow& frame : thread.frames) {
-      if (frame.has_address()) {
-        requests[frame.library].library = frame.library;
-        requests[frame.library].addresses.push_back(frame.address);
+  IndexedVector<LibraryIndex, Request> requests(profile.libraries.size());
+  for (const StackTable& table : profile.stack_tables) {
+    for (const FrameRow& frame : table.frames) {
+      if (const LibraryIndex library = frame.address.library()) {
+        requests[library].library = library;
+        requests[library].addresses.push_back(frame.address.value());
       }
     }
   }
-  std::erase_if(requests, [](const Request& request) { return request.addresses.empty(); });
+  std::erase_if(requests, [&](const Request& request) {
+    return request.addresses.empty() || profile.libraries[request.library].kind == LibraryKind::jit;
+  });
   for (Request& request : requests) {
     auto& addresses = request.addresses;
     std::ranges::sort(addresses);
@@ -46,7 +48,7 @@ Symbols look_up(const SymbolTable& table, const Profile& profile, Request& reque
 
 /// Moves frames to the addresses that were looked up for them.
 void make_relative(std::vector<Request>& requests, Profile& profile) {
-  std::vector<const Rebase*> rebases(profile.libraries.size());
+  IndexedVector<LibraryIndex, const Rebase*> rebases(profile.libraries.size());
   for (Request& request : requests) {
     if (!request.rebase || !request.located.table) {
       continue;
@@ -54,16 +56,17 @@ void make_relative(std::vector<Request>& requests, Profile& profile) {
     if (const auto& warning = request.rebase->warning()) {
       request.located.report.warnings.push_back(*warning);
     }
-    if (request.rebase->is_certain()) {
+    if (request.rebase->is_certain() || !request.rebase->all(request.addresses).empty()) {
       rebases[request.library] = &*request.rebase;
+    }
+    if (request.rebase->is_certain()) {
       request.addresses = request.rebase->all(request.addresses);
-      profile.libraries[request.library] = {profile.libraries[request.library].id};
+      Library& library = profile.libraries[request.library];
+      library = {.id = library.id, .kind = library.kind};
     }
   }
   if (std::ranges::count(rebases, nullptr) < std::ssize(rebases)) {
-    for (Thread& thread : profile.threads) {
-      rebase_frames(rebases, thread);
-    }
+    rebase_frames(rebases, profile);
   }
 }
 
@@ -71,7 +74,7 @@ void make_relative(std::vector<Request>& requests, Profile& profile) {
 
 ProfileSymbols resolve(Session& session, const SourceChain& own_sources, Profile& profile,
                        Tally& tally) {
-  std::vector<ModuleId> modules;
+  IndexedVector<LibraryIndex, ModuleId> modules;
   modules.reserve(profile.libraries.size());
   for (const Library& library : profile.libraries) {
     modules.push_back(library.id);
@@ -88,19 +91,17 @@ ProfileSymbols resolve(Session& session, const SourceChain& own_sources, Profile
                                             });
   });
   make_relative(requests, profile);
-  session.budget.for_each(profile.threads.size(), [&](std::size_t index) {
-    apply_symbols(symbols, profile.threads[index]);
-  });
+  apply_symbols(symbols, profile, session.budget);
 
-  const std::vector<FrameCount> counts = count_frames(profile);
-  tally.add_named(counts.back().named);
+  const FrameCounts counts = count_frames(profile);
+  tally.add_named(counts.named_elsewhere);
   for (const Request& request : requests) {
     std::vector<std::uint64_t> answered;
     for (const Symbol& symbol : symbols[request.library].found) {
       answered.push_back(symbol.address);
     }
     tally.add(modules[request.library], request.located, request.addresses, answered,
-              counts[request.library]);
+              counts.by_library[request.library]);
   }
   return symbols;
 }

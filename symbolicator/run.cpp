@@ -20,7 +20,8 @@ class JobRun {
         format_(*destination_.target().format),
         outputs_((format_.write != nullptr ? file_outputs : run_report)(
             {job, batch_, session_.budget, destination_})),
-        steps_{job.selection, job.gates, format_.format == Format::original, job.cpu} {
+        steps_{job.selection, job.gates, format_.format == Format::original,
+               wanted_metric(job.metric, job.cpu)} {
     if (steps_.for_rewriting && (job.split_pages || !selects_all(job.selection))) {
       throw UsageError("--format original changes only names; it cannot split or select");
     }

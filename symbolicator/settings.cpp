@@ -101,8 +101,9 @@ void set_by_name(Job& job, std::string_view name, std::string_view value) {
   } else if (!(set("inputs", job.inputs) || set("output", job.output) ||
                set("format", job.format) || set("gzip", job.gzip) ||
                set("split_pages", job.split_pages) || set("cpu", job.cpu) ||
-               set("measured_only", part.measured_only) || set("thread", part.thread) ||
-               set("process", part.process) || set("min_coverage", job.gates.min_coverage) ||
+               set("metric", job.metric) || set("measured_only", part.measured_only) ||
+               set("thread", part.thread) || set("process", part.process) ||
+               set("min_coverage", job.gates.min_coverage) ||
                set("require_verified", job.gates.require_verified))) {
     set.refuse_name();
   }

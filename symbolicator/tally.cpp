@@ -21,26 +21,48 @@ void add_new(std::vector<Warning>& all, const std::vector<Warning>& more) {
   }
 }
 
+/// For each row of a stack table, the samples whose stack holds it.
+IndexedVector<StackIndex, double> samples_by_stack(const Profile& profile, const StackTable& table,
+                                                   std::span<const ThreadIndex> threads) {
+  IndexedVector<StackIndex, double> counts(table.stacks.size());
+  for (const ThreadIndex thread : threads) {
+    const Samples& samples = profile.threads[thread].samples;
+    const MetricColumn* const column = samples.find(count_metric);
+    for (std::size_t row = 0; row < samples.size(); ++row) {
+      if (samples.stack[row]) {  // A comparison's samples can count for less than nothing.
+        counts[samples.stack[row]] += column == nullptr ? 1 : std::abs((*column)[row]);
+      }
+    }
+  }
+  for (const StackIndex stack : table.stacks.indices() | std::views::reverse) {
+    if (const StackIndex prefix = table.stacks[stack].prefix) {
+      counts[prefix] += counts[stack];
+    }
+  }
+  return counts;
+}
+
 }  // namespace
 
-std::vector<FrameCount> count_frames(const Profile& profile) {
-  std::vector<FrameCount> counts(profile.libraries.size() + 1);
-  for (const Thread& thread : profile.threads) {
-    std::vector<double> weights = self_weights(thread);
-    // A comparison's samples can weigh less than nothing.
-    std::ranges::transform(weights, weights.begin(), [](double w) { return std::abs(w); });
-    for (std::size_t row = weights.size(); row-- > 0;) {
-      const auto [prefix, frame_index] = thread.stacks[row];
-      if (prefix != no_index) {
-        weights[prefix] += weights[row];
+FrameCounts count_frames(const Profile& profile) {
+  FrameCounts counts;
+  counts.by_library.resize(profile.libraries.size());
+  const auto users = threads_by_stack_table(profile);
+  for (const StackTableIndex index : users.indices()) {
+    const StackTable& table = profile.stack_tables[index];
+    const auto samples = samples_by_stack(profile, table, users[index]);
+    for (const StackIndex stack : table.stacks.indices()) {
+      const FrameRow& frame = table.frame_of(stack);
+      if (frame.inline_depth > 0) {
+        continue;
       }
-      const FrameRow& frame = thread.frames[frame_index];
-      const bool is_named = frame.name != no_index;
-      const bool names_module = frame.library != no_index || frame.module_name != no_index;
-      if (frame.inline_depth == 0 && (frame.has_address() || (is_named && names_module))) {
-        FrameCount& count = frame.has_address() ? counts[frame.library] : counts.back();
-        count.all += weights[row];
-        count.named += is_named ? weights[row] : 0;
+      if (frame.address) {
+        FrameCount& count = counts.by_library[frame.address.library()];
+        count.all += samples[stack];
+        count.named += frame.function ? samples[stack] : 0;
+      } else if (const Function& function = profile.functions[frame.function];
+                 function.library || function.module_name) {
+        counts.named_elsewhere += samples[stack];
       }
     }
   }

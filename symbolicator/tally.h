@@ -17,8 +17,12 @@ struct FrameCount {
   double named = 0;
 };
 
-/// By library; and last, the frames that name a module without being at an address in one.
-[[nodiscard]] std::vector<FrameCount> count_frames(const Profile& profile);
+struct FrameCounts {
+  IndexedVector<LibraryIndex, FrameCount> by_library;
+  double named_elsewhere = 0;  ///< Those that name a module without being at an address in one.
+};
+
+[[nodiscard]] FrameCounts count_frames(const Profile& profile);
 
 /// Sums what the profiles of a run found in each module. Any number of threads may add to it.
 class Tally {

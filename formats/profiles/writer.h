@@ -6,12 +6,11 @@
 #include "base/thread_budget.h"
 #include "model/profile.h"
 #include "model/rewriter.h"
-#include "symbolicate/job.h"
 
 namespace symbolicate {
 
 struct WriteContext {
-  const Job& job;
+  std::string_view metric;  ///< What to weigh by, or to show first. Empty: the profile's default.
   const ProfileSymbols& symbols;
   ThreadBudget& budget;
   std::string_view title;  ///< The profile's name, for a person.

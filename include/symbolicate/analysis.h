@@ -43,6 +43,7 @@ struct TopJob {
   bool cpu = false;  ///< Weigh by CPU time, in milliseconds, and not by samples.
   Selection selection{};
   Gates gates{};
+  std::string metric{};  ///< As in `Job`.
 };
 
 struct Cost {
@@ -53,10 +54,12 @@ struct Cost {
 };
 
 struct Ranking {
-  std::string unit{};  ///< "samples", "ms" or "bytes".
+  std::string unit{};  ///< "samples", "ms", "bytes", or what an event counts.
   double total = 0;
   std::vector<Cost> functions{};  ///< Or libraries. By falling `self`.
   Report report{};
+  std::string metric{};                ///< What was weighed.
+  std::vector<std::string> metrics{};  ///< All that the profiles have.
 };
 
 /// Where the time went, summed over all the profiles.
@@ -71,6 +74,7 @@ struct DiffJob {
   std::string output{};  ///< A file to write as well: ".svg", ".html" or ".md".
   Selection selection{};
   Gates gates{};
+  std::string metric{};  ///< As in `Job`.
 };
 
 /// Mean milliseconds per run.

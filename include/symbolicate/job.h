@@ -51,6 +51,8 @@ struct Job {
   bool cpu = false;          ///< Weigh flame graphs by CPU time, where the profile has it.
   Selection selection{};
   Gates gates{};
+  /// What to weigh by: "samples", "cpu", "js-allocations", a perf event. Empty: the file's default.
+  std::string metric{};
 };
 
 }  // namespace symbolicate

@@ -76,12 +76,14 @@ Comparison diff(const Symbolicator& symbolicator, const DiffJob& job) {
   Session session(symbolicator.options());
   const Batch batch = open_inputs(session, std::vector{job.before, job.after});
   refuse_to_replace(job.output, identities_of_inputs(batch, session.options));
+  const std::string wanted = wanted_metric(job.metric, job.cpu);
+  const std::string metric = wanted.empty() ? std::string(derived_metric::time) : wanted;
   Comparer comparer;
   Comparison comparison;
   comparison.report = digest_batch(
-      session, batch, {.selection = job.selection, .gates = job.gates, .wants_cpu = job.cpu},
+      session, batch, {.selection = job.selection, .gates = job.gates, .metric = metric},
       [&](Item& item) {
-        CallTree tree(item.profile, job.cpu ? Weighing::cpu : Weighing::time);
+        CallTree tree(item.profile, metric, CallTree::Naming::bare_name);
         return Run{Costs(tree), item.profile.meta.interval,
                    format != nullptr && format->needs_trees ? std::move(tree) : CallTree()};
       },

@@ -34,7 +34,7 @@ class SamplingCheck {
         out_(out) {}
 
   void run(Span sampled) {
-    std::vector<std::vector<const Thread*>> threads(profile_.processes.size());
+    IndexedVector<ProcessIndex, std::vector<const Thread*>> threads(profile_.processes.size());
     for (const Thread& thread : profile_.threads) {
       threads[thread.process].push_back(&thread);
     }
@@ -43,7 +43,7 @@ class SamplingCheck {
         std::fmax(profile_.meta.profiling_start, profile_.processes.front().profiling_start);
     const Span recording{std::isnan(stated) ? sampled.start : stated,
                          std::fmin(profile_.meta.profiling_end, sampled.end)};
-    for (Index process = 0; process < threads.size(); ++process) {
+    for (const ProcessIndex process : threads.indices()) {
       if (!threads[process].empty()) {
         check_process(process, threads[process], recording);
       }
@@ -51,7 +51,8 @@ class SamplingCheck {
   }
 
  private:
-  void check_process(Index index, const std::vector<const Thread*>& threads, Span recording) {
+  void check_process(ProcessIndex index, const std::vector<const Thread*>& threads,
+                     Span recording) {
     const Process& process = profile_.processes[index];
     Span due{forever, -forever};
     std::vector<Span> steady;

@@ -67,8 +67,9 @@ std::string reason_for(const ModuleReport& module) {
 }  // namespace
 
 Ranking rank(const Costs& costs, std::size_t rows) {
-  Ranking ranking{.unit = std::string(costs.unit.empty() ? "samples" : costs.unit),
-                  .total = costs.sum};
+  Ranking ranking{.unit = costs.metric.unit.empty() ? "samples" : costs.metric.unit,
+                  .total = costs.sum,
+                  .metric = costs.metric.name};
   std::vector<Index> order = costs.ranked();
   order.resize(std::min(rows, order.size()));
   for (const Index row : order) {

@@ -1,4 +1,5 @@
 #include "symbolicator/output/outputs.h"
+#include "symbolicator/pipeline.h"
 
 namespace symbolicate {
 namespace {
@@ -6,11 +7,13 @@ namespace {
 class FileOutputs final : public Outputs {
  public:
   explicit FileOutputs(const OutputContext& context)
-      : context_(context), staged_(context.batch.files.size()) {}
+      : context_(context),
+        metric_(wanted_metric(context.job.metric, context.job.cpu)),
+        staged_(context.batch.files.size()) {}
 
   void add(std::size_t index, const Piece& piece) override {
     const OutputFormat& format = *context_.destination.target().format;
-    const WriteContext context{context_.job, piece.symbols, context_.budget, piece.title};
+    const WriteContext context{metric_, piece.symbols, context_.budget, piece.title};
     staged_[index].push_back(context_.destination.stage(
         piece.name, [&](Sink& out) { format.write(piece.profile, context, out); }));
   }
@@ -23,6 +26,7 @@ class FileOutputs final : public Outputs {
 
  private:
   OutputContext context_;
+  std::string metric_;
   std::vector<std::vector<Staged>> staged_;
 };
 

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "formats/profiles/writer.h"
+#include "symbolicate/job.h"
 
 namespace symbolicate {
 

@@ -9,6 +9,7 @@
 #include "base/errors.h"
 #include "symbolicator/analyses/tables.h"
 #include "symbolicator/output/outputs.h"
+#include "symbolicator/pipeline.h"
 #include "symbolicator/views/html_document.h"
 #include "symbolicator/views/markup.h"
 
@@ -37,7 +38,7 @@ class RunReport final : public Outputs {
   }
 
   void add(std::size_t index, const Piece& piece) override {
-    CallTree tree(piece.profile, context_.job.cpu ? Weighing::cpu : Weighing::recorded);
+    CallTree tree(piece.profile, wanted_metric(context_.job.metric, context_.job.cpu));
     digests_[index].push_back({piece.page, piece.part, piece.title, Costs(tree), std::move(tree)});
   }
 
@@ -106,7 +107,7 @@ class RunReport final : public Outputs {
   }
 
   [[nodiscard]] std::string unit() const {
-    return std::string(costs_.unit) + (context_.job.cpu ? " of CPU time" : "");
+    return costs_.metric.unit + (costs_.metric.name == derived_metric::cpu ? " of CPU time" : "");
   }
 
   static void describe_top(HtmlView& view, const Costs& costs) {

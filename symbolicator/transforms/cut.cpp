@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "symbolicator/transforms/compact.h"
+#include "symbolicator/transforms/thread_copier.h"
 
 namespace symbolicate {
 namespace {
@@ -24,7 +24,7 @@ Counter cut_counter(const Counter& counter, const TimeSet& times) {
 }
 
 /// The pages that frames and markers refer to, and those that embed them.
-std::vector<Page> pages_used(const std::vector<Thread>& threads, std::vector<Page> pages) {
+std::vector<Page> pages_used(const Profile& part, std::vector<Page> pages) {
   std::map<std::uint64_t, std::uint64_t> embedders;
   for (const Page& page : pages) {
     embedders[page.inner_window_id] = page.embedder_inner_window_id;
@@ -35,10 +35,12 @@ std::vector<Page> pages_used(const std::vector<Thread>& threads, std::vector<Pag
       window = embedders[window];
     }
   };
-  for (const Thread& thread : threads) {
-    for (const FrameRow& frame : thread.frames) {
+  for (const StackTable& table : part.stack_tables) {
+    for (const FrameRow& frame : table.frames) {
       use(frame.inner_window_id);
     }
+  }
+  for (const Thread& thread : part.threads) {
     for (const Marker& marker : thread.markers) {
       use(window_of(marker.data));
     }
@@ -50,7 +52,7 @@ std::vector<Page> pages_used(const std::vector<Thread>& threads, std::vector<Pag
 /// Sets the range to show, and records the time cut out of it as pauses, so that it is never
 /// taken for lost samples.
 void set_range(Profile& part, const TimeSet& whole, const TimeSet& times) {
-  const TimeSet shown = whole.without(whole.without(times));
+  const TimeSet shown = whole.intersection(times);
   part.meta.profiling_start = shown.empty() ? no_value : shown.hull().start;
   part.meta.profiling_end = shown.empty() ? no_value : shown.hull().end;
   for (Process& process : part.processes) {
@@ -64,25 +66,33 @@ void set_range(Profile& part, const TimeSet& whole, const TimeSet& times) {
 }  // namespace
 
 Profile cut(const Profile& profile, const TimeSet& times, Pauses pauses) {
-  std::vector<TimeSet> kept;
+  IndexedVector<ProcessIndex, TimeSet> kept;
   kept.reserve(profile.processes.size());
-  for (Index process = 0; process < profile.processes.size(); ++process) {
+  for (const ProcessIndex process : profile.processes.indices()) {
     kept.push_back(pauses == Pauses::drop ? times.without(pauses_of(profile, process)) : times);
   }
-  Profile part{.meta = profile.meta, .processes = profile.processes, .warnings = profile.warnings};
-  LibraryList libraries(part.libraries);
-  CompactCopier copier(profile, part.meta, libraries);
+  Profile part{.meta = profile.meta,
+               .metrics = profile.metrics,
+               .default_metric = profile.default_metric,
+               .processes = profile.processes,
+               .warnings = profile.warnings};
+  CopyTarget target(part);
+  ThreadCopier copier(profile, target);
+  IndexedVector<StackTableIndex, StackTableBuilder> tables(profile.stack_tables.size());
   for (const Thread& thread : profile.threads) {
-    ThreadBuilder builder;
-    builder.thread = empty_copy(thread);
-    copier.copy(thread, kept[thread.process], builder);
-    part.threads.push_back(std::move(builder).finish());
+    Thread& copy = part.threads.emplace_back(empty_copy(thread));
+    copy.stack_table = thread.stack_table;
+    copier.copy(thread, kept[thread.process], copy, tables[thread.stack_table]);
+    sort_by_time(copy);
+  }
+  for (StackTableBuilder& builder : tables) {
+    part.stack_tables.add(std::move(builder.table));
   }
   for (const Counter& counter : profile.counters) {
     part.counters.push_back(cut_counter(counter, kept[counter.process]));
   }
   std::erase_if(part.counters, [](const Counter& counter) { return counter.time.empty(); });
-  part.pages = pages_used(part.threads, profile.pages);
+  part.pages = pages_used(part, profile.pages);
   set_range(part, shown_range(profile), times);
   return part;
 }

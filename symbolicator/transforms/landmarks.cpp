@@ -20,17 +20,17 @@ void for_each_marker(const Profile& profile, Wanted wanted, Visit visit) {
   }
   enum class Verdict : std::uint8_t { unasked, yes, no };
   for (const Thread& thread : profile.threads) {
-    std::vector<Verdict> verdicts(thread.strings.size());
+    IndexedVector<MarkerStringIndex, Verdict> verdicts(thread.marker_strings.size());
     for (const Marker& marker : thread.markers) {
-      if (marker.name == no_index) {
+      if (!marker.name) {
         continue;
       }
       Verdict& verdict = verdicts[marker.name];
       if (verdict == Verdict::unasked) {
-        verdict = wanted(thread.strings[marker.name]) ? Verdict::yes : Verdict::no;
+        verdict = wanted(thread.marker_strings[marker.name]) ? Verdict::yes : Verdict::no;
       }
       if (verdict == Verdict::yes) {
-        visit(thread, marker, thread.strings[marker.name]);
+        visit(thread, marker, thread.marker_strings[marker.name]);
       }
     }
   }
@@ -40,8 +40,8 @@ void for_each_marker(const Profile& profile, Wanted wanted, Visit visit) {
 std::string marker_text(const Thread& thread, const Marker& marker) {
   const json::Value name = json::Value(marker.data)["name"];
   const auto index = name.unsigned_integer();
-  return index && *index < thread.strings.size()
-             ? std::string(thread.strings[static_cast<Index>(*index)])
+  return index && *index < thread.marker_strings.size()
+             ? std::string(thread.marker_strings[MarkerStringIndex(*index)])
              : name.text();
 }
 
@@ -121,15 +121,20 @@ std::map<std::uint64_t, double> first_signs(const Profile& profile) {
       [&](const Thread&, const Marker& marker, std::string_view) {
         see(window_of(marker.data), std::fmin(marker.start, marker.end));
       });
-  for (const Thread& thread : profile.threads) {
-    std::vector<std::uint64_t> windows;
-    for (const StackRow& row : thread.stacks) {
-      const std::uint64_t own = thread.frames[row.frame].inner_window_id;
-      windows.push_back(own != 0 || row.prefix == no_index ? own : windows[row.prefix]);
+  const auto users = threads_by_stack_table(profile);
+  for (const StackTableIndex index : users.indices()) {
+    const StackTable& table = profile.stack_tables[index];
+    IndexedVector<StackIndex, std::uint64_t> windows;
+    for (const StackRow& row : table.stacks) {
+      const std::uint64_t own = table.frames[row.frame].inner_window_id;
+      windows.push_back(own != 0 || !row.prefix ? own : windows[row.prefix]);
     }
-    for (std::size_t row = 0; row < thread.samples.size(); ++row) {
-      if (const Index stack = thread.samples.stack[row]; stack != no_index) {
-        see(windows[stack], thread.samples.time[row]);
+    for (const ThreadIndex thread : users[index]) {
+      const Samples& samples = profile.threads[thread].samples;
+      for (std::size_t row = 0; row < samples.size(); ++row) {
+        if (samples.stack[row]) {
+          see(windows[samples.stack[row]], samples.time[row]);
+        }
       }
     }
   }

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <deque>
+
 #include <map>
 #include <set>
-#include <tuple>
 
-#include "symbolicator/transforms/compact.h"
+#include "model/unique_ids.h"
+#include "symbolicator/transforms/thread_copier.h"
 
 namespace symbolicate {
 namespace {
@@ -55,6 +55,7 @@ Meta common_meta(std::vector<Profile>& profiles, std::vector<Warning>& warnings)
       meta.start_time = own.start_time;
     }
     meta.has_times &= own.has_times;
+    meta.samples_measure_time &= own.samples_measure_time;
     meta.samples_idle_threads &= own.samples_idle_threads;
     meta.markers_share_clock &= own.markers_share_clock;
     for (const MarkerSchema& schema : own.marker_schemas) {
@@ -72,32 +73,24 @@ Meta common_meta(std::vector<Profile>& profiles, std::vector<Warning>& warnings)
   return meta;
 }
 
-/// Hands out ids, with a suffix for one that another profile has used.
-class UniqueIds {
- public:
-  std::string take(const std::string& id) {
-    const unsigned uses = ++uses_[id];
-    return uses == 1 || id.empty() ? id : fmt::format("{}.{}", id, uses);
-  }
-
- private:
-  std::map<std::string, unsigned> uses_;
-};
-
 class Merger {
  public:
   Merger(Meta meta, MergeMode mode) : merged_{.meta = std::move(meta)}, mode_(mode) {}
 
   void add(const Profile& profile) {
     const double shift = place_in_time(profile);
-    std::vector<Index> processes;
+    IndexedVector<ProcessIndex, ProcessIndex> processes;
     processes.reserve(profile.processes.size());
     for (const Process& process : profile.processes) {
       processes.push_back(add_process(process, shift));
     }
-    CompactCopier copier(profile, merged_.meta, libraries_, shift);
+    if (merged_.threads.empty()) {
+      merged_.default_metric = profile.default_metric;
+    }
+    ThreadCopier copier(profile, target_, shift);
     for (const Thread& thread : profile.threads) {
-      copier.copy(thread, TimeSet(Span{}), builder_for(thread, processes[thread.process], shift));
+      copier.copy(thread, TimeSet(Span{}), thread_for(thread, processes[thread.process], shift),
+                  stacks_);
     }
     for (Counter counter : profile.counters) {
       counter.process = processes[counter.process];
@@ -114,9 +107,8 @@ class Merger {
   }
 
   Profile finish() && {
-    for (ThreadBuilder& builder : threads_) {
-      merged_.threads.push_back(std::move(builder).finish());
-    }
+    std::ranges::for_each(merged_.threads, sort_by_time);
+    merged_.stack_tables.add(std::move(stacks_.table));
     const bool has_range = range_.start < range_.end;
     merged_.meta.profiling_start = has_range ? range_.start : no_value;
     merged_.meta.profiling_end = has_range ? range_.end : no_value;
@@ -143,7 +135,7 @@ class Merger {
     return shift;
   }
 
-  Index add_process(Process process, double shift) {
+  ProcessIndex add_process(Process process, double shift) {
     for (double* time : {&process.start_time, &process.shutdown_time, &process.profiling_start,
                          &process.profiling_end, &process.earliest_content}) {
       *time += shift;
@@ -154,8 +146,8 @@ class Merger {
       pause.end = std::fmin(pause.end, own_range_.end) + shift;
     }
     std::erase_if(process.paused, [](const PausedRange& it) { return it.start >= it.end; });
-    const auto fresh = static_cast<Index>(merged_.processes.size());
-    const Index index =
+    const ProcessIndex fresh(merged_.processes.size());
+    const ProcessIndex index =
         mode_ == MergeMode::by_name
             ? process_of_name_.try_emplace(std::string(process_label(process)), fresh).first->second
             : fresh;
@@ -171,37 +163,36 @@ class Merger {
     return index;
   }
 
-  ThreadBuilder& builder_for(const Thread& thread, Index process, double shift) {
-    const std::size_t fresh = threads_.size();
-    const std::size_t index =
+  Thread& thread_for(const Thread& thread, ProcessIndex process, double shift) {
+    const ThreadIndex fresh(merged_.threads.size());
+    const ThreadIndex index =
         mode_ == MergeMode::by_name
-            ? thread_of_name_.try_emplace({process, thread.name, thread.samples.weight_type}, fresh)
-                  .first->second
+            ? thread_of_name_.try_emplace({process, thread.name}, fresh).first->second
             : fresh;
     if (index == fresh) {
-      Thread& added = threads_.emplace_back().thread = empty_copy(thread);
+      Thread& added = merged_.threads.emplace_back(empty_copy(thread));
       added.process = process;
       added.tid = tids_.take(thread.tid);
       added.register_time += shift;
       added.unregister_time += shift;
     } else {
-      Thread& same = threads_[index].thread;
+      Thread& same = merged_.threads[index];
       same.register_time = std::min(same.register_time, thread.register_time + shift);
       same.unregister_time = std::max(thread.unregister_time + shift, same.unregister_time);
     }
-    return threads_[index];
+    return merged_.threads[index];
   }
 
   Profile merged_;
   MergeMode mode_;
-  LibraryList libraries_{merged_.libraries};
-  std::deque<ThreadBuilder> threads_;
+  CopyTarget target_{merged_};
+  StackTableBuilder stacks_;  ///< For all threads.
   Span range_{forever, -forever};
   Span own_range_;  ///< Of the profile being added, on its own clock.
   UniqueIds pids_, tids_;
   std::set<std::uint64_t> windows_;
-  std::map<std::string, Index> process_of_name_;
-  std::map<std::tuple<Index, std::string, WeightType>, std::size_t> thread_of_name_;
+  std::map<std::string, ProcessIndex> process_of_name_;
+  std::map<std::pair<ProcessIndex, std::string>, ThreadIndex> thread_of_name_;
 };
 
 }  // namespace

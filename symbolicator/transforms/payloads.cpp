@@ -27,8 +27,8 @@ PayloadMover::PayloadMover(const Meta& meta, double time_shift)
   }
 }
 
-std::string_view PayloadMover::move(std::string_view payload, const StringTable& from,
-                                    StringTable& to) {
+std::string_view PayloadMover::move(std::string_view payload, const MarkerStrings& from,
+                                    MarkerStrings& to) {
   const json::Value object(payload);
   const std::string type = object["type"].text();
   const auto fields = string_fields_.find(type);
@@ -48,7 +48,7 @@ std::string_view PayloadMover::move(std::string_view payload, const StringTable&
     if (fields != string_fields_.end() && fields->second.contains(key)) {
       const std::uint64_t index = value.unsigned_integer().value_or(from.size());
       replace(value, index < from.size()
-                         ? std::to_string(to.intern(from[static_cast<Index>(index)]))
+                         ? std::to_string(to.intern(from[MarkerStringIndex(index)]).row())
                          : "null");
     } else if (time_shift_ != 0 && gecko::is_time_field(type, key)) {
       const double time = value.number().value_or(no_value) + time_shift_;

@@ -20,8 +20,8 @@ class PayloadMover {
   PayloadMover(const Meta& meta, double time_shift);
 
   /// The payload with its strings added to `to`. Valid until the next call.
-  [[nodiscard]] std::string_view move(std::string_view payload, const StringTable& from,
-                                      StringTable& to);
+  [[nodiscard]] std::string_view move(std::string_view payload, const MarkerStrings& from,
+                                      MarkerStrings& to);
 
  private:
   using Keys = std::set<std::string, std::less<>>;

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "model/copier.h"
 #include "symbolicate/error.h"
 #include "symbolicator/transforms/cut.h"
 #include "symbolicator/transforms/landmarks.h"
@@ -69,7 +70,7 @@ void Selector::select_time(Profile& profile, std::vector<Warning>& warnings) con
       warnings.push_back({"no-markers", "there are no " + markers +
                                             " on the samples' clock, so they cut nothing"});
     } else {
-      times = times.without(times.without(times_of(intervals)));
+      times = times.intersection(times_of(intervals));
     }
   };
   if (selection_.measured_only) {
@@ -102,8 +103,15 @@ void Selector::select_threads(Profile& profile) const {
   if (std::ranges::none_of(profile.threads, is_selected)) {
     throw Error("no thread is selected; it has " + list_threads(profile));
   }
+  std::set<StackTableIndex> less_used;
+  for (const Thread& thread : profile.threads | std::views::filter(std::not_fn(is_selected))) {
+    less_used.insert(thread.stack_table);
+  }
   std::erase_if(profile.threads, std::not_fn(is_selected));
-  std::vector<bool> has_thread(profile.processes.size());
+  for (const StackTableIndex table : less_used) {
+    drop_unused_stacks(profile, table);
+  }
+  IndexedVector<ProcessIndex, bool> has_thread(profile.processes.size());
   for (const Thread& thread : profile.threads) {
     has_thread[thread.process] = true;
   }

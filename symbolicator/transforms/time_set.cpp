@@ -53,7 +53,7 @@ TimeSet shown_range(const Profile& profile) {
   return stated.empty() ? sampled_range(profile) : stated;
 }
 
-TimeSet pauses_of(const Profile& profile, Index process) {
+TimeSet pauses_of(const Profile& profile, ProcessIndex process) {
   std::vector<Span> spans;
   const auto add = [&](const PausedRange& pause) {
     spans.push_back({std::fmax(pause.start, -forever), std::fmin(pause.end, forever)});

@@ -34,6 +34,7 @@ class TimeSet {
   [[nodiscard]] bool overlaps(Span span) const;
   [[nodiscard]] bool contains(double time) const { return overlaps({time, time}); }
   [[nodiscard]] TimeSet without(const TimeSet& other) const;
+  [[nodiscard]] TimeSet intersection(const TimeSet& other) const { return without(without(other)); }
 
  private:
   std::vector<Span> spans_;
@@ -44,6 +45,6 @@ class TimeSet {
 /// The range that a profile says it shows, else that of its samples.
 [[nodiscard]] TimeSet shown_range(const Profile& profile);
 /// When a process was told not to sample.
-[[nodiscard]] TimeSet pauses_of(const Profile& profile, Index process);
+[[nodiscard]] TimeSet pauses_of(const Profile& profile, ProcessIndex process);
 
 }  // namespace symbolicate

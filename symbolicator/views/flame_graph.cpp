@@ -41,7 +41,7 @@ std::string_view style_of_name(const NameTable& names, Index name, Index depth) 
   for (const char byte : names[name].substr(0, 64)) {
     hash = hash_of(hash, static_cast<unsigned char>(byte));
   }
-  const auto kind = depth < CallTree::first_frame_depth ? NameTable::Kind::group : names.kind(name);
+  const auto kind = depth < CallTree::first_frame_depth ? NameKind::group : names.kind(name);
   return shades[static_cast<std::size_t>(kind)][hash >> 62];
 }
 
@@ -98,7 +98,7 @@ std::string draw_box(const CallTree& tree, FlameColors colors, const Box& box, d
   const std::string_view name = tree.names()[tree.nodes()[box.node].name];
   const std::string amount =
       colors == FlameColors::by_kind
-          ? fmt::format("{} {}, {}", format_amount(box.total), tree.unit(),
+          ? fmt::format("{} {}, {}", format_amount(box.total), tree.metric().unit,
                         format_share(box.total, whole))
           : fmt::format("{} to {} ms", format_amount(box.baseline), format_amount(box.total));
   const double top = box.depth * row_height;
@@ -127,7 +127,7 @@ std::string FlameData::graph(const CallTree& tree, FlameColors colors, std::size
   };
   const auto node = [&](const Box& box) { return tree.nodes()[box.node]; };
   StringTable styles;
-  out.begin_object().key("unit").string(tree.unit());
+  out.begin_object().key("unit").string(tree.metric().unit);
   out.key("omitted").integer(tree.nodes().size() - boxes.size());
   column("depth", [](const Box& box) { return box.depth; });
   column("name", [&](const Box& box) { return names_.add(tree.names(), node(box).name); });
@@ -206,15 +206,15 @@ std::string flame_graph_svg(const CallTree& tree, FlameColors colors, std::strin
 }
 
 void write_flame_graph(const Profile& profile, const WriteContext& context, Sink& out) {
-  const bool by_cpu = context.job.cpu && has_cpu_times(profile);
-  const CallTree tree(profile, by_cpu ? Weighing::cpu : Weighing::recorded);
+  const CallTree tree(profile, context.metric);
+  const bool by_cpu = tree.metric().name == derived_metric::cpu;
   double total = 0;
   for (const CallTree::Node& node : tree.nodes()) {
     total += node.self;
   }
-  out.write(flame_graph_svg(
-      tree, FlameColors::by_kind, context.title,
-      fmt::format("{} {}{}", format_amount(total), tree.unit(), by_cpu ? " of CPU time" : "")));
+  out.write(flame_graph_svg(tree, FlameColors::by_kind, context.title,
+                            fmt::format("{} {}{}", format_amount(total), tree.metric().unit,
+                                        by_cpu ? " of CPU time" : "")));
 }
 
 }  // namespace symbolicate

@@ -45,11 +45,11 @@ std::string text_of(Write write) {
 
 /// Two thirds of the addresses get a function with another inlined into it.
 ProfileSymbols invent_symbols(const Profile& profile) {
-  std::set<std::pair<Index, std::uint64_t>> places;
-  for (const Thread& thread : profile.threads) {
-    for (const FrameRow& frame : thread.frames) {
-      if (frame.has_address() && frame.address % 3 != 0) {
-        places.emplace(frame.library, frame.address);
+  std::set<std::pair<LibraryIndex, std::uint64_t>> places;
+  for (const StackTable& table : profile.stack_tables) {
+    for (const FrameRow& frame : table.frames) {
+      if (frame.address && frame.address.value() % 3 != 0) {
+        places.emplace(frame.address.library(), frame.address.value());
       }
     }
   }
@@ -142,9 +142,7 @@ bool exercise_profile(std::string_view bytes) {
     return false;
   }
   const ProfileSymbols symbols = invent_symbols(*profile);
-  for (Thread& thread : profile->threads) {
-    apply_symbols(symbols, thread);
-  }
+  apply_symbols(symbols, *profile, budget);
   if (profile->rewriter) {
     is_accepted([&] { text_of([&](Sink& out) { profile->rewriter->write(symbols, out); }); });
   }

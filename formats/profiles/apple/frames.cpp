@@ -11,25 +11,26 @@ Index Frames::add(std::string_view text) {
   return index;
 }
 
-Index Frames::site(Index text, Index process, std::uint16_t inline_depth, bool is_caller) {
-  const Site site{text, process, no_index, inline_depth, is_caller};
+FrameIndex Frames::frame(Index text, ProcessIndex process, std::uint16_t inline_depth,
+                         bool is_caller) {
+  const Site site{text, process, inline_depth, is_caller};
   if (inline_depth > 0) {
-    return recording_.site(site);
+    return sites_.at(site);
   }
   Use& use = uses_[text];
   if (use.process != process) {
-    use = {use.address, process, {no_index, no_index}};
+    use = {use.address, process};
   }
-  Index& known = use.sites[is_caller ? 1 : 0];
-  return known = known == no_index ? recording_.new_site(site) : known;
+  FrameIndex& known = use.frames[is_caller ? 1 : 0];
+  return known = known ? known : sites_.at_new(site);
 }
 
-void Frames::add_image(Index process, Image image) {
+void Frames::add_image(ProcessIndex process, Image image) {
   const std::pair key(process, image.start);
   images_[key] = {std::move(image)};
 }
 
-Frames::Place Frames::place_of(Index text, Index process) {
+Frames::Place Frames::place_of(Index text, ProcessIndex process) {
   const FrameText& frame = frames_[text];
   if (frame.address == no_address) {
     return {};
@@ -42,7 +43,7 @@ Frames::Place Frames::place_of(Index text, Index process) {
                        : frame.base != no_address ? frame.base == image.start
                                                   : !frame.module.empty();
     if (holds && image.id.name != "???" && !image.id.name.empty()) {
-      if (library == no_index) {
+      if (!library) {
         library = recording_.libraries.add({image.id});
       }
       return {library, image.start};
@@ -59,27 +60,28 @@ Frames::Place Frames::place_of(Index text, Index process) {
   return {known->second, frame.base};
 }
 
+void Frames::fill() {
+  sites_.fill([this](const Site& site) { return frame_of(site); });
+}
+
 FrameRow Frames::frame_of(const Site& site) {
-  const auto text = static_cast<Index>(site.what);
-  const FrameText& printed = frames_[text];
+  const FrameText& printed = frames_[site.text];
   const std::string_view name = is_plausible_offset(printed.offset) ? printed.symbol : "";
-  const Place place = place_of(text, site.where);
+  const Place place = place_of(site.text, site.process);
   FrameRow frame;
-  if (place.library != no_index) {
+  if (place.library) {
     const std::uint64_t address = printed.address - place.base;
-    frame = {.name = recording_.string(name),
-             .library = place.library,
-             .address = site.is_caller ? nudge(address) : address,
-             .kind = FrameKind::native};
+    frame = recording_.native_frame(
+        name, Address::relative(place.library, site.is_caller ? nudge(address) : address));
+  } else if (printed.address == no_address && printed.module.empty() && !name.empty()) {
+    frame.function = recording_.profile.functions.add_label(name);
   } else {
     frame = recording_.unplaced_frame(name, printed.module, printed.address);
-    if (printed.address == no_address && printed.module.empty()) {
-      frame.kind = FrameKind::label;
-    }
   }
-  frame.file = recording_.string(printed.source.file);
+  frame.inline_depth = site.inline_depth;
+  frame.file = recording_.file(printed.source.file);
   frame.line = printed.source.line;
-  if (place.library != no_index && is_kernel_address(printed.address)) {
+  if (place.library && is_kernel_address(printed.address)) {
     frame.category = recording_.kernel_category();
   }
   return frame;

@@ -23,7 +23,8 @@ class CrashReader {
       add_image(image);
     }
     if (const auto backtrace = crash["lastExceptionBacktrace"]) {
-      add_sample(recording_.add_thread(0, "Last Exception Backtrace", ""), backtrace, true);
+      add_sample(recording_.add_thread(ProcessIndex(0), "Last Exception Backtrace", ""), backtrace,
+                 true);
     }
     std::size_t number = 0;
     for (const json::Value& thread : crash["threads"].elements()) {
@@ -31,13 +32,11 @@ class CrashReader {
     }
   }
 
-  Profile finish() && {
-    return std::move(recording_).finish([&](const Site& site) { return frames_[site.what]; });
-  }
+  Profile finish() && { return std::move(recording_).finish(); }
 
  private:
   struct UsedImage {
-    Index library;
+    LibraryIndex library;
     std::uint64_t base;
   };
 
@@ -47,7 +46,7 @@ class CrashReader {
     ModuleId id = module_of(path, image["uuid"].text());
     id.arch = image["arch"].text();
     const bool is_module = !id.name.empty() || !id.debug_id.empty();
-    images_.push_back({is_module ? recording_.libraries.add({std::move(id)}) : no_index,
+    images_.push_back({is_module ? recording_.libraries.add({std::move(id)}) : LibraryIndex(),
                        image["base"].unsigned_integer().value_or(0)});
   }
 
@@ -55,27 +54,27 @@ class CrashReader {
     std::string name = thread["name"] ? thread["name"].text() : thread["queue"].text();
     name = name.empty() ? fmt::format("Thread {}", number) : name;
     name += thread["triggered"].is_true() ? " (crashed)" : "";
-    const Index index =
-        recording_.add_thread(0, name, thread["id"] ? thread["id"].text() : std::to_string(number));
+    const ThreadIndex index = recording_.add_thread(
+        ProcessIndex(0), name, thread["id"] ? thread["id"].text() : std::to_string(number));
     recording_.profile.threads[index].is_main = number == 0;
     add_sample(index, thread["frames"], false);
   }
 
-  void add_sample(Index thread, const json::Value& backtrace, bool all_callers) {
+  void add_sample(ThreadIndex thread, const json::Value& backtrace, bool all_callers) {
     const auto frames = backtrace.elements();
     // Frames marked `inline` come just before the one that they are inlined into.
     std::size_t leaf = 0;
     while (leaf < frames.size() && frames[leaf]["inline"].is_true()) {
       ++leaf;
     }
-    Index stack = no_index;
+    StackIndex stack;
     std::uint16_t depth = 0;
     for (std::size_t i = frames.size(); i-- > 0;) {
-      const bool is_inlined = stack != no_index && frames[i]["inline"].is_true();
+      const bool is_inlined = stack && frames[i]["inline"].is_true();
       depth = is_inlined ? static_cast<std::uint16_t>(depth + 1) : 0;
-      frames_.push_back(frame_of(frames[i], all_callers || i > leaf));
-      stack = recording_.stack(
-          stack, recording_.site({.what = frames_.size() - 1, .inline_depth = depth}));
+      FrameRow row = frame_of(frames[i], all_callers || i > leaf);
+      row.inline_depth = depth;
+      stack = recording_.stack(stack, recording_.frame(row));
     }
     recording_.sample(thread, stack, 0);
   }
@@ -87,21 +86,19 @@ class CrashReader {
         is_plausible_offset(frame["symbolLocation"].unsigned_integer().value_or(0));
     const std::string name = is_named ? frame["symbol"].text() : "";
     const bool is_listed = offset && index < images_.size();
-    FrameRow row = is_listed && images_[index].library != no_index
-                       ? FrameRow{.name = recording_.string(name),
-                                  .library = images_[index].library,
-                                  .address = is_caller ? nudge(*offset) : *offset,
-                                  .kind = FrameKind::native}
-                       : recording_.unplaced_frame(
-                             name, "", is_listed ? images_[index].base + *offset : no_address);
-    row.file = recording_.string(frame["sourceFile"].text());
+    FrameRow row =
+        is_listed && images_[index].library
+            ? recording_.native_frame(name, Address::relative(images_[index].library,
+                                                              is_caller ? nudge(*offset) : *offset))
+            : recording_.unplaced_frame(name, "",
+                                        is_listed ? images_[index].base + *offset : no_address);
+    row.file = recording_.file(frame["sourceFile"].text());
     row.line = static_cast<std::uint32_t>(frame["sourceLine"].unsigned_integer().value_or(0));
     return row;
   }
 
   Recording recording_;
   std::vector<UsedImage> images_;
-  std::vector<FrameRow> frames_;
 };
 
 }  // namespace

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "base/bytes/text_stream.h"
-#include "formats/profiles/apple/call_tree.h"
 #include "formats/profiles/apple/recognise.h"
+#include "formats/profiles/apple/report_tree.h"
 #include "formats/profiles/apple/rewriter.h"
 #include "symbolicate/error.h"
 
@@ -54,9 +54,9 @@ class ReportReader {
     if (text) {
       recording_.profile.rewriter = make_rewriter(std::move(text), kind_, uses_, frames_);
     }
-    meta().product = recording_.profile.processes[0].name;
-    Profile profile =
-        std::move(recording_).finish([&](const Site& site) { return frames_.frame_of(site); });
+    meta().product = recording_.profile.processes.front().name;
+    frames_.fill();
+    Profile profile = std::move(recording_).finish();
     if (!seen_images_) {
       profile.warnings.push_back(
           {truncated_code, fmt::format("it ends at line {}, before the Binary Images that identify "
@@ -152,8 +152,8 @@ class ReportReader {
     return true;
   }
 
-  Index current_process() {
-    if (process_ == no_index) {
+  ProcessIndex current_process() {
+    if (!process_) {
       process_ = recording_.add_process("", "0");
     }
     return process_;
@@ -162,7 +162,7 @@ class ReportReader {
   void name_process(std::string_view name, std::string_view pid) {
     close_thread();
     if (!threads_.empty() || seen_images_) {
-      process_ = no_index;
+      process_ = {};
       threads_.clear();
     }
     in_images_ = false;
@@ -185,9 +185,8 @@ class ReportReader {
     close_thread();
     in_images_ = seen_images_ = threadless_ = false;
     // A thread is listed once for each dispatch queue that it served.
-    Index& index =
-        threads_.try_emplace(line.tid.empty() ? line.name : line.tid, no_index).first->second;
-    if (index == no_index) {
+    ThreadIndex& index = threads_[line.tid.empty() ? line.name : line.tid];
+    if (!index) {
       const std::string name =
           line.name.empty() ? std::string(trim("Thread " + line.tid)) : line.name;
       index = recording_.add_thread(current_process(), name, line.tid);
@@ -265,10 +264,10 @@ class ReportReader {
   Recording recording_;
   Frames frames_{recording_, kind_};
   std::vector<FrameUse> uses_;
-  CallTree tree_;
+  ReportTree tree_;
 
-  Index process_ = no_index;
-  std::map<std::string, Index> threads_;  ///< Of that process, by id.
+  ProcessIndex process_;
+  std::map<std::string, ThreadIndex> threads_;  ///< Of that process, by id.
   /// A crashed thread's frames and their lines, innermost first.
   std::vector<std::pair<Index, std::uint64_t>> backtrace_;
   std::size_t root_column_ = no_column;

@@ -24,7 +24,7 @@ struct Found {
 };
 
 std::optional<Found> find(const ProfileSymbols& all, const PlacedUse& use, const FrameText& frame) {
-  if (use.place.library >= all.size() || use.is_inlined) {
+  if (!all.has(use.place.library) || use.is_inlined) {
     return std::nullopt;
   }
   const Symbols& symbols = all[use.place.library];
@@ -127,7 +127,7 @@ class Pass {
     const auto stream = stream_of(text);
     LineReader lines(*stream);
     auto next = uses_.begin();
-    process_ = next == uses_.end() ? 0 : next->process;
+    process_ = next == uses_.end() ? ProcessIndex(0) : next->process;
     while (const auto line = lines.next()) {
       const PlacedUse* use =
           next != uses_.end() && next->line == lines.number() ? &*next++ : nullptr;
@@ -187,10 +187,11 @@ class Pass {
   std::span<const PlacedUse> uses_;
   const ProfileSymbols& symbols_;
   Sink& out_;
-  Index process_ = 0;
+  ProcessIndex process_;
   /// By address and module, then by process.
-  std::map<std::pair<std::uint64_t, std::string>, std::map<Index, const PlacedUse*>> by_address_;
-  std::map<std::pair<Index, std::string>, Tops> tops_;
+  std::map<std::pair<std::uint64_t, std::string>, std::map<ProcessIndex, const PlacedUse*>>
+      by_address_;
+  std::map<std::pair<ProcessIndex, std::string>, Tops> tops_;
   std::vector<std::pair<std::uint64_t, std::string>> top_lines_;
 };
 

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "base/bytes/buffer.h"
-#include "formats/profiles/apple/call_tree.h"
+#include "formats/profiles/apple/report_tree.h"
 #include "model/rewriter.h"
 
 namespace symbolicate::apple {

@@ -80,7 +80,7 @@ class FoldedReader {
       return false;
     }
     if (*count > 0) {
-      recording_.sample(0, stack_of(line), 0, *count);
+      recording_.sample(ThreadIndex(0), stack_of(line), 0, *count);
     }
     return true;
   }
@@ -89,28 +89,32 @@ class FoldedReader {
     if (cut) {
       recording_.warn(truncated_code, "it ends inside its last line, which was dropped");
     }
-    return std::move(recording_).finish([&](const Site& site) {
-      std::string_view name = names_[static_cast<Index>(site.what)];
-      FrameRow frame;
-      if (name.size() > 4 && consume_suffix(name, "_[k]")) {
-        frame.category = recording_.kernel_category();
-      } else if (name.size() > 4) {  // JIT, inlined and waker frames.
-        consume_suffix(name, "_[j]") || consume_suffix(name, "_[i]") ||
-            consume_suffix(name, "_[w]");
-      }
-      frame.name = recording_.string(name.empty() ? "???" : name);
-      return frame;
-    });
+    return std::move(recording_).finish();
   }
 
  private:
   struct Level {
     std::size_t end;  ///< Of its name in the line.
-    Index stack;
+    StackIndex stack;
   };
 
+  FrameIndex frame_of(std::string_view text) {
+    const Index number = texts_.intern(text);
+    if (number < frames_.size()) {
+      return frames_[number];
+    }
+    FrameRow frame;
+    if (text.size() > 4 && consume_suffix(text, "_[k]")) {
+      frame.category = recording_.kernel_category();
+    } else if (text.size() > 4) {  // JIT, inlined and waker frames.
+      consume_suffix(text, "_[j]") || consume_suffix(text, "_[i]") || consume_suffix(text, "_[w]");
+    }
+    frame.function = recording_.profile.functions.add_label(text.empty() ? "???" : text);
+    return frames_.emplace_back(recording_.frame(frame));
+  }
+
   /// Files are usually sorted, so most of a line's frames are those of the line before.
-  Index stack_of(std::string_view line) {
+  StackIndex stack_of(std::string_view line) {
     const auto common = static_cast<std::size_t>(
         std::mismatch(line.begin(), line.end(), previous_.begin(), previous_.end()).first -
         line.begin());
@@ -118,15 +122,10 @@ class FoldedReader {
       levels_.pop_back();
     }
     previous_ = line;
-    Index stack = levels_.empty() ? no_index : levels_.back().stack;
+    StackIndex stack = levels_.empty() ? StackIndex() : levels_.back().stack;
     for (std::size_t at = levels_.empty() ? 0 : levels_.back().end + 1; at < line.size();) {
       const std::size_t end = std::min(line.find(';', at), line.size());
-      const Index known = names_.size();
-      const Index name = names_.intern(line.substr(at, end - at));
-      if (name == known) {
-        recording_.new_site({.what = name});  // Numbered as the names are.
-      }
-      stack = recording_.stack(stack, name);
+      stack = recording_.stack(stack, frame_of(line.substr(at, end - at)));
       levels_.push_back({end, stack});
       at = end + 1;
     }
@@ -135,7 +134,8 @@ class FoldedReader {
 
   Recording recording_;
   bool differential_;
-  StringTable names_;
+  StringTable texts_;
+  std::vector<FrameIndex> frames_;  ///< By text.
   std::string previous_;
   std::vector<Level> levels_;
 };

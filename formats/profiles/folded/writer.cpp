@@ -3,6 +3,7 @@
 #include <map>
 
 #include "base/json/emit.h"
+#include "model/weigher.h"
 
 namespace symbolicate {
 namespace {
@@ -17,30 +18,29 @@ std::string field(std::string_view name) {
 
 }  // namespace
 
-void write_folded(const Profile& profile, const WriteContext& /*context*/, Sink& out) {
+void write_folded(const Profile& profile, const WriteContext& context, Sink& out) {
   std::map<std::string, double> counts;
-  std::vector<Index> path;
+  Weigher weigher(profile, context.metric);
+  std::vector<FrameIndex> path;
+  SparseMap<FrameIndex, std::string> names;
   std::string line;
   for (const Thread& thread : profile.threads) {
-    std::vector<std::string> names;
-    names.reserve(thread.frames.size());
-    for (const FrameRow& frame : thread.frames) {
-      names.push_back(field(frame_label(profile, thread, frame)));
-    }
+    const StackTable& table = profile.stacks_of(thread);
     const std::string root =
         field(process_label(profile.processes[thread.process])) + ";" + field(thread.name);
-    const std::vector<double> weights = self_weights(thread);
-    for (Index stack = 0; stack < weights.size(); ++stack) {
-      if (weights[stack] == 0) {
-        continue;
-      }
-      for (Index row = stack; row != no_index; row = thread.stacks[row].prefix) {
-        path.push_back(thread.stacks[row].frame);
+    names.clear();
+    for (const auto& [stack, weight] : weigher.self_weights(thread)) {
+      for (StackIndex row = stack; row; row = table.stacks[row].prefix) {
+        path.push_back(table.stacks[row].frame);
       }
       for (line = root; !path.empty(); path.pop_back()) {
-        line.append(";").append(names[path.back()]);
+        std::string& name = names[path.back()];
+        if (name.empty()) {
+          name = field(frame_label(profile, table.frames[path.back()]));
+        }
+        line.append(";").append(name);
       }
-      counts[line += ' '] += weights[stack];
+      counts[line += ' '] += weight;
     }
   }
   for (const auto& [stack, count] : counts) {

@@ -21,7 +21,7 @@ std::optional<std::uint32_t> take_last_number(std::string_view& text, char separ
 }
 
 /// "F (in L)", perhaps followed by " + 12" or " (file:line)".
-bool parse_native(std::string_view text, FrameRow& frame, StringTable& strings) {
+bool parse_native(std::string_view text, FrameRow& frame, FunctionTable& functions) {
   const std::size_t in = text.rfind(" (in ");
   const std::size_t close = text.find(')', in);
   if (close == npos) {
@@ -37,18 +37,18 @@ bool parse_native(std::string_view text, FrameRow& frame, StringTable& strings) 
   if (has_source) {
     suffix = suffix.substr(2, suffix.size() - 3);
     frame.line = take_last_number(suffix, ':').value_or(0);
-    frame.file = strings.intern(suffix);
+    frame.file = functions.names.intern(suffix);
   }
   std::string_view function = text.substr(0, in);
   consume_prefix(function, "non-virtual thunk to ");
-  frame.name = strings.intern(function);
-  frame.module_name = strings.intern(text.substr(in + 5, close - in - 5));
-  frame.kind = FrameKind::native;
+  frame.function = frame.address
+                       ? functions.add_native(function, frame.address.library())
+                       : functions.add_native(function, text.substr(in + 5, close - in - 5));
   return true;
 }
 
 /// "F (URL:line:column)" or "URL:line:column", the column optional, then an optional "[source]".
-bool parse_script(std::string_view text, FrameRow& frame, StringTable& strings) {
+bool parse_script(std::string_view text, FrameRow& frame, FunctionTable& functions) {
   if (text.ends_with(']')) {
     text.remove_suffix(1);
     if (!take_last_number(text, '[')) {
@@ -71,22 +71,23 @@ bool parse_script(std::string_view text, FrameRow& frame, StringTable& strings) 
   if (const std::size_t arrow = url.rfind(" -> "); arrow != npos) {
     url.remove_prefix(arrow + 4);
   }
-  frame.file = strings.intern(url);
-  frame.name = is_named && open > 0 ? strings.intern(text.substr(0, open))
-                                    : strings.intern(fmt::format("(root scope) {}", url));
-  frame.kind = FrameKind::javascript;
+  frame.file = functions.names.intern(url);
+  const std::string name = is_named && open > 0 ? std::string(text.substr(0, open))
+                                                : fmt::format("(root scope) {}", url);
+  frame.function = frame.address ? functions.add_native(name, frame.address.library())
+                                 : functions.add_script(name, url);
   return true;
 }
 
-std::string_view name_of(const NameTable& names, std::string_view location) {
+std::string_view name_of(const GivenNames& names, std::string_view location) {
   const auto entry = names.empty() ? names.end() : names.find(std::string(location));
   return entry == names.end() ? location : entry->second;
 }
 
 }  // namespace
 
-NameTable read_name_table(json::Value table) {
-  NameTable names;
+GivenNames read_given_names(json::Value table) {
+  GivenNames names;
   for (const auto& [key, name] : table.members()) {
     if (name.is_string()) {
       names.emplace(json::Value({key.data() - 1, key.size() + 2}).text(), name.text());
@@ -95,27 +96,21 @@ NameTable read_name_table(json::Value table) {
   return names;
 }
 
-std::optional<Place> Locations::locate(std::string_view location, Role role) const {
+Address Locations::locate(std::string_view location, Role role) const {
   const auto place = addresses.locate(location, role);
   return place || names.empty() ? place : addresses.locate(name_of(names, location), role);
 }
 
-FrameRow Locations::frame(std::string_view location, Role role, StringTable& strings) const {
-  FrameRow frame;
-  const auto place = locate(location, role);
+FrameRow Locations::frame(std::string_view location, Role role, FunctionTable& functions) const {
+  FrameRow frame{.address = locate(location, role)};
   const std::string_view name = name_of(names, location);
   const bool is_unnamed = name.starts_with("0x") || name.starts_with("?? ");
   const bool is_parsed =
-      is_unnamed ? place.has_value()
-                 : parse_native(name, frame, strings) || parse_script(name, frame, strings);
+      is_unnamed ? static_cast<bool>(frame.address)
+                 : parse_native(name, frame, functions) || parse_script(name, frame, functions);
   if (!is_parsed) {
-    frame.name = strings.intern(name);
-  }
-  if (place) {
-    frame.library = place->library;
-    frame.address = place->address;
-    frame.module_name = no_index;
-    frame.kind = FrameKind::native;
+    frame.function = frame.address ? functions.add_native(name, frame.address.library())
+                                   : functions.add_label(name);
   }
   return frame;
 }

@@ -4,24 +4,25 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "formats/profiles/gecko/address_map.h"
+#include "formats/profiles/gecko/library_map.h"
 
 namespace symbolicate::gecko {
 
 /// The names that an earlier tool gave to locations, as a Cleopatra wrapper holds them.
-using NameTable = std::unordered_map<std::string, std::string>;
+using GivenNames = std::unordered_map<std::string, std::string>;
 
-[[nodiscard]] NameTable read_name_table(json::Value table);
+[[nodiscard]] GivenNames read_given_names(json::Value table);
 
 /// Gives the location strings of one process their meaning.
 struct Locations {
-  const AddressMap& addresses;
-  const NameTable& names;
+  const LibraryMap& addresses;
+  const GivenNames& names;
 
   /// What to look up for `location`, if it is an address in a library.
-  [[nodiscard]] std::optional<Place> locate(std::string_view location, Role role) const;
+  [[nodiscard]] Address locate(std::string_view location, Role role) const;
   /// The frame of an address, a named native function, a script's function or a label.
-  [[nodiscard]] FrameRow frame(std::string_view location, Role role, StringTable& strings) const;
+  [[nodiscard]] FrameRow frame(std::string_view location, Role role,
+                               FunctionTable& functions) const;
 };
 
 /// "F (in L)": how the raw formats name a native function.

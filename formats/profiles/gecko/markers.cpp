@@ -45,7 +45,7 @@ void upgrade_payload(Payload& payload, std::string_view name, const DocShellIds&
   }
 }
 
-Allocation make_allocation(const Payload& payload, double time, Index stack) {
+Allocation make_allocation(const Payload& payload, double time, StackIndex stack) {
   const auto text = [&](std::string_view key) { return payload[key].raw(); };
   return {time,
           payload["size"].number().value_or(0),
@@ -68,7 +68,7 @@ void MarkerConverter::add(Marker marker, Payload& payload) const {
   marker.end = on_clock(marker.end,
                         marker.phase == MarkerPhase::interval || marker.phase == MarkerPhase::end);
   if (version < 21) {
-    upgrade_payload(payload, thread.strings[marker.name], doc_shells);
+    upgrade_payload(payload, thread.marker_strings[marker.name], doc_shells);
   }
 
   if (payload["cause"]["stack"]) {  // An index into a stack table that is no more.
@@ -98,9 +98,8 @@ void MarkerConverter::add(Marker marker, Payload& payload) const {
   }
 
   marker.data = payload.text(thread.payloads);
-  if (cause.stack != no_index) {
-    marker.cause = static_cast<Index>(thread.causes.size());
-    thread.causes.push_back({cause.stack, cause.time + shift, payload.backtrace().tid});
+  if (cause.stack) {
+    marker.cause = thread.causes.add({cause.stack, cause.time + shift, payload.backtrace().tid});
   }
   thread.markers.push_back(marker);
 }
@@ -118,7 +117,7 @@ void MarkerConverter::add_unphased(Marker marker, double time, Payload& payload)
     marker.end = to;
     add(marker, payload);
   };
-  if (version < 10 && start && end && thread.strings[marker.name] == "DOMEvent") {
+  if (version < 10 && start && end && thread.marker_strings[marker.name] == "DOMEvent") {
     if (!payload["eventType"] && payload["type"]) {
       payload.set("eventType", payload["type"].raw());
     }

@@ -34,8 +34,8 @@ constexpr std::array<FlagCategory, 6> flag_categories{{{0, "Other", "grey"},
                                                        {512, "Network", "lightblue"},
                                                        {1024, "Graphics", "green"}}};
 
-std::vector<Category> read_categories(json::Value list) {
-  std::vector<Category> categories;
+IndexedVector<CategoryIndex, Category> read_categories(json::Value list) {
+  IndexedVector<CategoryIndex, Category> categories;
   for (const json::Value entry : list.elements()) {
     Category category{entry["name"].text(), entry["color"].text(), {}};
     for (const json::Value subcategory : entry["subcategories"].elements()) {
@@ -122,11 +122,11 @@ void add_marker_schemas(json::Value schemas, Meta& meta) {
   }
 }
 
-Index category_of_flags(std::uint32_t flags) {
+CategoryIndex category_of_flags(std::uint32_t flags) {
   const auto* const category = std::ranges::find_if(
       flag_categories, [&](const FlagCategory& c) { return (c.flags & flags) != 0; });
-  return static_cast<Index>(category == flag_categories.end() ? 0
-                                                              : category - flag_categories.begin());
+  return CategoryIndex(static_cast<Index>(
+      category == flag_categories.end() ? 0 : category - flag_categories.begin()));
 }
 
 std::vector<PausedRange> read_paused_ranges(json::Value ranges, double shift) {
@@ -164,7 +164,7 @@ void add_pages(json::Value pages, Profile& profile, DocShellIds& doc_shells) {
   }
 }
 
-void add_counters(json::Value counters, Index process, Profile& profile) {
+void add_counters(json::Value counters, ProcessIndex process, Profile& profile) {
   for (const json::Value entry : counters.elements()) {
     if (entry.is_cut()) {
       continue;

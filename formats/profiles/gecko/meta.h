@@ -15,7 +15,7 @@ namespace symbolicate::gecko {
 /// Adds those of a process's marker schemas that are not there yet.
 void add_marker_schemas(json::Value schemas, Meta& meta);
 /// The category that a frame's flags meant, before profiles listed their categories.
-[[nodiscard]] Index category_of_flags(std::uint32_t flags);
+[[nodiscard]] CategoryIndex category_of_flags(std::uint32_t flags);
 
 [[nodiscard]] std::vector<PausedRange> read_paused_ranges(json::Value ranges, double shift);
 
@@ -25,7 +25,7 @@ using DocShellIds = std::unordered_map<std::string, std::uint64_t>;
 void add_pages(json::Value pages, Profile& profile, DocShellIds& doc_shells);
 
 /// Adds a process's counters, but not empty ones.
-void add_counters(json::Value counters, Index process, Profile& profile);
+void add_counters(json::Value counters, ProcessIndex process, Profile& profile);
 /// The members of a thread that are carried to the output as they are.
 [[nodiscard]] std::vector<RawMember> read_thread_extras(json::Value thread);
 

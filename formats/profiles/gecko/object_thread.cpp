@@ -1,6 +1,5 @@
 #include "formats/profiles/gecko/markers.h"
 #include "formats/profiles/gecko/thread_reader.h"
-#include "model/builder.h"
 
 namespace symbolicate::gecko {
 namespace {
@@ -10,48 +9,48 @@ class ObjectThreadReader {
   ObjectThreadReader(const ThreadContext& context, std::vector<AddressSite>* sites)
       : context_(context),
         sites_(sites),
-        markers_{builder_.thread, context.version, context.shift, context.doc_shells,
+        markers_{thread_, context.version, context.shift, context.doc_shells,
                  [this](const Backtrace& backtrace) { return read_cause(backtrace.samples); }} {}
 
-  Thread read(json::Value samples, json::Value markers) && {
-    Samples& columns = builder_.thread.samples;
+  LoneThread read(json::Value samples, json::Value markers) && {
+    Samples& columns = thread_.samples;
     for (const json::Value sample : samples.elements()) {
       if (!sample.is_object() || sample.is_cut()) {  // Cleopatra saves null for a hidden one.
         continue;
       }
       const json::Value facts = sample["extraInfo"] ? sample["extraInfo"] : sample;
       const double time = facts["time"].number().value_or(no_value);
-      builder_.sample(read_stack(sample, Role::leaf), time + context_.shift);
+      columns.add(read_stack(sample, Role::leaf), time + context_.shift);
       columns.event_delay.push_back(facts["responsiveness"].number().value_or(no_value));
       read_markers(facts["marker"], time);
     }
     columns.delay_is_responsiveness = true;
     read_markers(markers, no_value);
-    return std::move(builder_.thread);
+    return {std::move(thread_), std::move(builder_.table), std::move(functions_)};
   }
 
  private:
-  Index read_frame(json::Value frame, Role role) {
+  FrameIndex read_frame(json::Value frame, Role role) {
     const json::Value location = frame.is_object() ? frame["location"] : frame;
-    FrameRow row = context_.locations.frame(location.text(), role, builder_.thread.strings);
+    FrameRow row = context_.locations.frame(location.text(), role, functions_);
     row.line = static_cast<std::uint32_t>(frame["line"].unsigned_integer().value_or(row.line));
     if (const auto flags = frame["category"].unsigned_integer();
         flags && !context_.has_category_list) {
       row.category = category_of_flags(static_cast<std::uint32_t>(*flags));
       row.subcategory = 0;
     }
-    if (sites_ != nullptr && row.has_address()) {
-      sites_->push_back({location.raw(), {row.library, row.address}});
+    if (sites_ != nullptr && row.address) {
+      sites_->push_back({location.raw(), row.address});
     }
     return builder_.frame(row);
   }
 
-  Index read_stack(json::Value sample, Role innermost) {
+  StackIndex read_stack(json::Value sample, Role innermost) {
     std::vector<json::Value> frames = sample["frames"].elements();
     if (const json::Value root = sample["name"]) {
       frames.insert(frames.begin(), root);
     }
-    Index stack = no_index;
+    StackIndex stack;
     for (const json::Value& frame : frames) {
       stack = builder_.stack(
           stack, read_frame(frame, &frame == &frames.back() ? innermost : Role::caller));
@@ -77,7 +76,7 @@ class ObjectThreadReader {
         payload.read(cursor);
       }
       const std::string name = (marker.is_object() ? marker["name"] : marker).text();
-      markers_.add_unphased({.name = builder_.thread.strings.intern(name),
+      markers_.add_unphased({.name = thread_.marker_strings.intern(name),
                              .category = default_category(context_.meta)},
                             marker["time"].number().value_or(sample_time), payload);
     }
@@ -85,14 +84,16 @@ class ObjectThreadReader {
 
   const ThreadContext& context_;
   std::vector<AddressSite>* sites_;
-  ThreadBuilder builder_;
+  Thread thread_;
+  StackTableBuilder builder_;
+  FunctionTable functions_;
   MarkerConverter markers_;
 };
 
 }  // namespace
 
-Thread read_object_thread(json::Value samples, json::Value markers, const ThreadContext& context,
-                          std::vector<AddressSite>* sites) {
+LoneThread read_object_thread(json::Value samples, json::Value markers,
+                              const ThreadContext& context, std::vector<AddressSite>* sites) {
   return ObjectThreadReader(context, sites).read(samples, markers);
 }
 

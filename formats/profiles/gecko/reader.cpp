@@ -9,7 +9,7 @@
 #include "base/errors.h"
 #include "formats/profiles/gecko/rewriter.h"
 #include "formats/profiles/gecko/thread_reader.h"
-#include "model/builder.h"
+#include "model/copier.h"
 
 namespace symbolicate::gecko {
 namespace {
@@ -66,17 +66,17 @@ void describe_thread(json::Value source, double shift, Thread& thread) {
 struct ThreadText {
   json::Value object;
   json::Value samples;
-  Index process;
+  ProcessIndex process;
 };
 
 std::vector<ThreadText> list_threads(const Layout& layout) {
   std::vector<ThreadText> threads;
   if (layout.bare_samples) {
-    threads.push_back({{}, layout.bare_samples, 0});
+    threads.push_back({{}, layout.bare_samples, ProcessIndex(0)});
   }
   for (Index process = 0; process < layout.processes.size(); ++process) {
     for (const json::Value thread : layout.processes[process].threads) {
-      threads.push_back({thread, thread["samples"], process});
+      threads.push_back({thread, thread["samples"], ProcessIndex(process)});
     }
   }
   return threads;
@@ -100,8 +100,8 @@ Profile read_outline(const Layout& layout, DocShellIds& doc_shells) {
     profile.gathering_log = log.validated();
   }
   for (const ProcessText& process : layout.processes) {
-    const auto index = static_cast<Index>(profile.processes.size());
-    profile.processes.push_back(read_process(process, root.meta, index));
+    const ProcessIndex index =
+        profile.processes.add(read_process(process, root.meta, profile.processes.size()));
     add_marker_schemas(process.meta["markerSchema"], profile.meta);
     add_pages(process.object["pages"], profile, doc_shells);
     add_counters(process.object["counters"], index, profile);
@@ -141,7 +141,7 @@ bool settle_times(Thread& thread, double interval) {
 
 Profile read_json(std::shared_ptr<const json::Document> document, const ReadContext& context) {
   if (const json::Value text = wrapped_text(document->root())) {
-    return read_text(Buffer(text.text()), read_name_table(document->root()["symbolicationTable"]),
+    return read_text(Buffer(text.text()), read_given_names(document->root()["symbolicationTable"]),
                      context);
   }
   Layout layout = find_layout(std::move(document));
@@ -160,8 +160,8 @@ Profile read_json(std::shared_ptr<const json::Document> document, const ReadCont
   for (const ProcessText& process : layout.processes) {
     libs.push_back(process.libs);
   }
-  std::vector<AddressMap> maps = read_address_maps(libs, meta["abi"].text(), profile);
-  NameTable names = read_name_table(layout.symbolication_table);
+  std::vector<LibraryMap> maps = read_library_maps(libs, meta["abi"].text(), profile);
+  GivenNames names = read_given_names(layout.symbolication_table);
   const bool has_category_list = !meta["categories"].elements().empty();
 
   std::vector<std::size_t> largest_first(threads.size());
@@ -170,20 +170,20 @@ Profile read_json(std::shared_ptr<const json::Document> document, const ReadCont
                            [&](std::size_t i) { return threads[i].object.raw().size(); });
   std::vector<std::vector<AddressSite>> sites(threads.size());
   std::atomic<bool> has_times = true;
-  profile.threads.resize(threads.size());
+  std::vector<LoneThread> read(threads.size());
   context.budget.for_each(threads.size(), [&](std::size_t turn) {
     const std::size_t index = largest_first[turn];
     const ThreadText& text = threads[index];
-    const ThreadContext surroundings{profile.meta,      {maps[text.process], names},
+    const ThreadContext surroundings{profile.meta,      {maps[text.process.row()], names},
                                      doc_shells,        layout.version,
                                      has_category_list, profile.processes[text.process].start_time};
-    Thread& thread = profile.threads[index];
-    thread = with_context(fmt::format("thread \"{}\"", text.object["name"].text()), [&] {
+    read[index] = with_context(fmt::format("thread \"{}\"", text.object["name"].text()), [&] {
       return text.samples.is_array()
                  ? read_object_thread(text.samples, text.object["markers"], surroundings,
                                       context.for_rewriting ? &sites[index] : nullptr)
                  : read_table_thread(text.object, surroundings);
     });
+    Thread& thread = read[index].thread;
     thread.process = text.process;
     describe_thread(text.object, surroundings.shift, thread);
     if (!context.for_rewriting && text.samples.is_object()) {
@@ -194,6 +194,11 @@ Profile read_json(std::shared_ptr<const json::Document> document, const ReadCont
     }
   });
   profile.meta.has_times = has_times;
+  for (auto& [thread, stacks, functions] : read) {
+    adopt_functions(std::exchange(functions, {}), stacks, profile.functions);
+    thread.stack_table = profile.stack_tables.add(std::move(stacks));
+    profile.threads.add(std::move(thread));
+  }
 
   if (context.for_rewriting) {
     profile.rewriter = json_rewriter({std::move(layout), std::move(maps), std::move(names),

@@ -16,7 +16,7 @@ namespace symbolicate::gecko {
 [[nodiscard]] bool is_text_format(std::string_view head);
 [[nodiscard]] std::optional<Profile> read_text(PeekStream& stream, const ReadContext& context);
 /// The same from text that is whole in memory, with the names of the wrapper that held it.
-[[nodiscard]] Profile read_text(Buffer text, const NameTable& names, const ReadContext& context);
+[[nodiscard]] Profile read_text(Buffer text, const GivenNames& names, const ReadContext& context);
 
 /// Gives samples that have no times some that keep their order, and sorts the thread by time.
 /// Returns whether it had times.

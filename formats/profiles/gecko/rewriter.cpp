@@ -13,15 +13,15 @@ namespace symbolicate::gecko {
 namespace {
 
 /// The named location of an address; empty if it has no symbol.
-std::string name_at(std::optional<Place> place, const ProfileSymbols& symbols,
-                    const std::vector<Library>& libraries) {
-  const Symbol* const symbol = place ? symbols[place->library].find(place->address) : nullptr;
+std::string name_at(Address place, const ProfileSymbols& symbols,
+                    const IndexedVector<LibraryIndex, Library>& libraries) {
+  const Symbol* const symbol = place ? symbols[place.library()].find(place.value()) : nullptr;
   if (symbol == nullptr) {
     return {};
   }
-  const Symbols& found = symbols[place->library];
+  const Symbols& found = symbols[place.library()];
   return named_location(found.strings[found.frames_of(*symbol).back().function],
-                        libraries[place->library].id.name);
+                        libraries[place.library()].id.name);
 }
 
 /// Adds `text` as the last element or member.
@@ -200,7 +200,7 @@ class JsonRewriter final : public Rewriter {
 class TextRewriter final : public Rewriter {
  public:
   TextRewriter(std::shared_ptr<const Buffer> text, std::vector<AddressSite> sites,
-               std::vector<Library> libraries)
+               IndexedVector<LibraryIndex, Library> libraries)
       : text_(std::move(text)), sites_(std::move(sites)), libraries_(std::move(libraries)) {}
 
   void write(const ProfileSymbols& symbols, Sink& out) const override {
@@ -216,7 +216,7 @@ class TextRewriter final : public Rewriter {
  private:
   std::shared_ptr<const Buffer> text_;
   std::vector<AddressSite> sites_;
-  std::vector<Library> libraries_;
+  IndexedVector<LibraryIndex, Library> libraries_;
 };
 
 }  // namespace
@@ -227,7 +227,7 @@ std::shared_ptr<const Rewriter> json_rewriter(JsonSource source) {
 
 std::shared_ptr<const Rewriter> text_rewriter(std::shared_ptr<const Buffer> text,
                                               std::vector<AddressSite> sites,
-                                              std::vector<Library> libraries) {
+                                              IndexedVector<LibraryIndex, Library> libraries) {
   return std::make_shared<TextRewriter>(std::move(text), std::move(sites), std::move(libraries));
 }
 

@@ -39,26 +39,27 @@ void push_optional(std::vector<double>& column, const Samples& samples, double v
 
 /// One row of Gecko's can be both a leaf and a caller, whose addresses differ by the nudge. So a
 /// row of ours is made for each role in which it is used.
-using RowsByRole = std::array<Index, 2>;
-constexpr RowsByRole unmade{no_index, no_index};
+template <typename RowIndex>
+using RowsByRole = std::array<RowIndex, 2>;
 
 class TableThreadReader {
  public:
   TableThreadReader(json::Value source, const ThreadContext& context)
       : source_(source), context_(context) {}
 
-  Thread read() && {
+  LoneThread read() && {
     with_context("stringTable", [&] { read_strings(); });
     with_context("frameTable", [&] { read_frames(); });
     with_context("stackTable", [&] { read_stacks(); });
     with_context("samples", [&] { read_samples(); });
     with_context("markers", [&] { read_markers(); });
-    return std::move(thread_);
+    return {std::move(thread_), std::move(table_), std::move(functions_)};
   }
 
  private:
   struct RawFrame {
-    Index location = no_index;
+    MarkerStringIndex location{};
+    Index location_cell = no_index;
     bool relevant_for_js = false;
     std::uint64_t inner_window_id = 0;
     Index implementation = no_index;
@@ -66,11 +67,12 @@ class TableThreadReader {
     Index column = no_index;
     Index category = no_index;
     Index subcategory = no_index;
-    RowsByRole made = unmade;
+    RowsByRole<FrameIndex> made{};
   };
   struct RawStack {
-    StackRow row;
-    RowsByRole made = unmade;
+    Index prefix = no_index;
+    Index frame = no_index;
+    RowsByRole<StackIndex> made{};
   };
 
   void read_strings() {
@@ -80,14 +82,16 @@ class TableThreadReader {
     }
     std::string storage;
     json::Cursor cursor = strings.cursor();
-    cursor.array([&] { thread_.strings.append(cursor.null() ? "" : cursor.string(storage)); });
-    string_count_ = thread_.strings.size();
+    cursor.array(
+        [&] { thread_.marker_strings.append(cursor.null() ? "" : cursor.string(storage)); });
+    string_count_ = thread_.marker_strings.size();
     are_strings_cut_ = strings.is_cut();
   }
 
-  Index string(Index index) {
-    return are_strings_cut_ && index >= string_count_ ? thread_.strings.intern(lost_string)
-                                                      : checked("string", index, string_count_);
+  MarkerStringIndex string(Index index) {
+    return are_strings_cut_ && index >= string_count_
+               ? thread_.marker_strings.intern(lost_string)
+               : MarkerStringIndex(checked("string", index, string_count_));
   }
 
   void read_frames() {
@@ -95,8 +99,8 @@ class TableThreadReader {
                       {"location", "implementation", "line", "column", "category", "subcategory",
                        "relevantForJS", "innerWindowID"});
     RawFrame frame;
-    const std::array indices{&frame.location, &frame.implementation, &frame.line,
-                             &frame.column,   &frame.category,       &frame.subcategory};
+    const std::array indices{&frame.location_cell, &frame.implementation, &frame.line,
+                             &frame.column,        &frame.category,       &frame.subcategory};
     frames_.reserve(table.most_rows());
     table.read(
         [&](std::size_t column, json::Cursor& cursor) {
@@ -109,16 +113,16 @@ class TableThreadReader {
           }
         },
         [&] {
-          frame.location = string(frame.location);
+          frame.location = string(frame.location_cell);
           frames_.push_back(frame);
           frame = {};
         });
-    thread_.frames.reserve(frames_.size() + frames_.size() / 4);
+    table_.frames.reserve(frames_.size() + frames_.size() / 4);
   }
 
   void read_stacks() {
     const Table table(source_["stackTable"], {"prefix", "frame"});
-    StackRow row;
+    RawStack row;
     stacks_.reserve(table.most_rows());
     table.read(
         [&](std::size_t column, json::Cursor& cursor) {
@@ -130,67 +134,67 @@ class TableThreadReader {
                                     stacks_.size(), row.prefix));
           }
           checked("frame", row.frame, frames_.size());
-          stacks_.push_back({row});
+          stacks_.push_back(row);
           row = {};
         });
-    thread_.stacks.reserve(stacks_.size() + stacks_.size() / 4);
+    table_.stacks.reserve(stacks_.size() + stacks_.size() / 4);
   }
 
-  Index frame(Index index, Role role) {
+  FrameIndex frame(Index index, Role role) {
     RawFrame& raw = frames_[index];
-    if (const Index made = raw.made[static_cast<std::size_t>(role)]; made != no_index) {
+    if (const auto made = raw.made[static_cast<std::size_t>(role)]) {
       return made;
     }
-    std::string_view location = thread_.strings[raw.location];
+    std::string_view location = thread_.marker_strings[raw.location];
     // Before there was a column for it, a prefix said that a label is relevant for JavaScript.
     const bool is_entry = context_.version < 14 && consume_prefix(location, "AutoEntryScript ");
-    FrameRow row = context_.locations.frame(location, role, thread_.strings);
+    FrameRow row = context_.locations.frame(location, role, functions_);
     row.relevant_for_js = raw.relevant_for_js || is_entry;
     row.inner_window_id = raw.inner_window_id;
-    row.implementation = raw.implementation < string_count_ ? raw.implementation : no_index;
+    if (raw.implementation < string_count_) {
+      row.implementation =
+          functions_.names.intern(thread_.marker_strings[MarkerStringIndex(raw.implementation)]);
+    }
     row.line = raw.line == no_index ? row.line : raw.line;
     row.column = raw.column == no_index ? 0 : raw.column;
     const auto& categories = context_.meta.categories;
-    const Index category = context_.has_category_list || raw.category == no_index
-                               ? raw.category
-                               : category_of_flags(raw.category);
-    if (category < categories.size()) {
+    const CategoryIndex category = context_.has_category_list || raw.category == no_index
+                                       ? CategoryIndex(raw.category)
+                                       : category_of_flags(raw.category);
+    if (categories.has(category)) {
       row.category = category;
       row.subcategory =
           raw.subcategory < categories[category].subcategories.size() ? raw.subcategory : 0;
     }
-    const auto made = static_cast<Index>(thread_.frames.size());
-    thread_.frames.push_back(row);
-    if (!row.has_address()) {
+    const FrameIndex made = table_.frames.add(row);
+    if (!row.address) {
       raw.made.fill(made);
     }
     return raw.made[static_cast<std::size_t>(role)] = made;
   }
 
-  Index add_stack(RawStack& raw, Role role) {
-    const Index prefix = raw.row.prefix == no_index ? no_index : as_caller(raw.row.prefix);
-    const auto made = static_cast<Index>(thread_.stacks.size());
-    thread_.stacks.push_back({prefix, frame(raw.row.frame, role)});
-    if (const RowsByRole& frames = frames_[raw.row.frame].made; frames[0] == frames[1]) {
+  StackIndex add_stack(RawStack& raw, Role role) {
+    const StackIndex prefix = raw.prefix == no_index ? StackIndex() : as_caller(raw.prefix);
+    const StackIndex made = table_.stacks.add({prefix, frame(raw.frame, role)});
+    if (const auto& frames = frames_[raw.frame].made; frames[0] == frames[1]) {
       raw.made.fill(made);
     }
     return raw.made[static_cast<std::size_t>(role)] = made;
   }
 
-  [[nodiscard]] Index as_caller(Index row) const {
+  [[nodiscard]] StackIndex as_caller(Index row) const {
     return stacks_[row].made[static_cast<std::size_t>(Role::caller)];
   }
 
-  Index stack(Index index, Role role) {
+  StackIndex stack(Index index, Role role) {
     if (index == no_index) {
-      return no_index;
+      return {};
     }
     RawStack& raw = stacks_[checked("stack", index, stacks_.size())];
-    if (const Index made = raw.made[static_cast<std::size_t>(role)]; made != no_index) {
+    if (const auto made = raw.made[static_cast<std::size_t>(role)]) {
       return made;
     }
-    for (Index row = raw.row.prefix; row != no_index && as_caller(row) == no_index;
-         row = stacks_[row].row.prefix) {
+    for (Index row = raw.prefix; row != no_index && !as_caller(row); row = stacks_[row].prefix) {
       unmade_callers_.push_back(row);
     }
     for (; !unmade_callers_.empty(); unmade_callers_.pop_back()) {
@@ -262,17 +266,18 @@ class TableThreadReader {
     const bool has_phases = table.has(phase);
     const Marker blank{.category = default_category(context_.meta)};
     Marker marker = blank;
+    Index name_cell = no_index;
     Payload payload;
     thread_.markers.reserve(table.most_rows());
     table.read(
         [&](std::size_t column, json::Cursor& cursor) {
           if (column == name) {
-            marker.name = cursor.index();
+            name_cell = cursor.index();
           } else if (column == phase) {
             marker.phase = static_cast<MarkerPhase>(checked("phase", cursor.index(), 4));
           } else if (column == category) {
-            const Index index = cursor.index();
-            marker.category = index < context_.meta.categories.size() ? index : blank.category;
+            const CategoryIndex index(cursor.index());
+            marker.category = context_.meta.categories.has(index) ? index : blank.category;
           } else if (column == data) {
             payload.read(cursor);
           } else {
@@ -280,7 +285,7 @@ class TableThreadReader {
           }
         },
         [&] {
-          marker.name = string(marker.name);
+          marker.name = string(std::exchange(name_cell, no_index));
           if (has_phases) {
             converter.add(marker, payload);
           } else {
@@ -299,6 +304,8 @@ class TableThreadReader {
   json::Value source_;
   const ThreadContext& context_;
   Thread thread_;
+  StackTable table_;
+  FunctionTable functions_;
   Index string_count_ = 0;
   bool are_strings_cut_ = false;
   std::vector<RawFrame> frames_;
@@ -310,7 +317,7 @@ class TableThreadReader {
 
 }  // namespace
 
-Thread read_table_thread(json::Value thread, const ThreadContext& context) {
+LoneThread read_table_thread(json::Value thread, const ThreadContext& context) {
   return TableThreadReader(thread, context).read();
 }
 

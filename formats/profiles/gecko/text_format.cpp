@@ -9,7 +9,6 @@
 #include "base/text.h"
 #include "formats/profiles/gecko/reader.h"
 #include "formats/profiles/gecko/rewriter.h"
-#include "model/builder.h"
 
 namespace symbolicate::gecko {
 namespace {
@@ -29,7 +28,8 @@ Record take_record(std::string_view& text) {
 
 class TextReader {
  public:
-  explicit TextReader(Locations locations) : locations_(locations) {}
+  TextReader(Locations locations, FunctionTable& functions)
+      : locations_(locations), functions_(functions) {}
 
   void take(const Record& record) {
     if (record.tag == 's') {
@@ -51,34 +51,35 @@ class TextReader {
     if (frames_.empty()) {
       return;
     }
-    Thread& thread = builder.thread;
-    Index stack = no_index;
+    StackIndex stack;
     for (const Record& record : frames_) {
       const bool lacks_prefix = record.tag == 'l' && !record.value.starts_with("0x");
       const FrameRow frame =
           locations_.frame(fmt::format("{}{}", lacks_prefix ? "0x" : "", record.value),
-                           &record == &frames_.back() ? Role::leaf : Role::caller, thread.strings);
-      if (frame.has_address()) {
-        sites.push_back({record.line, {frame.library, frame.address}});
+                           &record == &frames_.back() ? Role::leaf : Role::caller, functions_);
+      if (frame.address) {
+        sites.push_back({record.line, frame.address});
       }
       stack = builder.stack(stack, builder.frame(frame));
     }
     // Without times, samples get their numbers as milliseconds.
     const double time = std::isnan(time_) ? static_cast<double>(thread.samples.size()) : time_;
     for (const std::string_view name : markers_) {
-      thread.markers.push_back({.start = time, .name = thread.strings.intern(name)});
+      thread.markers.push_back({.start = time, .name = thread.marker_strings.intern(name)});
     }
-    builder.sample(stack, std::exchange(time_, no_value));
+    thread.samples.add(stack, std::exchange(time_, no_value));
     thread.samples.event_delay.push_back(std::exchange(responsiveness_, no_value));
     frames_.clear();
     markers_.clear();
   }
 
-  ThreadBuilder builder;
+  Thread thread;
+  StackTableBuilder builder;
   std::vector<AddressSite> sites;
 
  private:
   Locations locations_;
+  FunctionTable& functions_;
   std::vector<Record> frames_;
   std::vector<std::string_view> markers_;
   std::vector<std::string_view> markers_of_next_;
@@ -105,7 +106,7 @@ std::optional<Profile> read_text(PeekStream& stream, const ReadContext& context)
   return read_text(read_all(stream), {}, context);
 }
 
-Profile read_text(Buffer text, const NameTable& names, const ReadContext& context) {
+Profile read_text(Buffer text, const GivenNames& names, const ReadContext& context) {
   const auto source = std::make_shared<const Buffer>(std::move(text));
   // The libraries come last. Only ARM has a link register to record.
   std::string libs;
@@ -118,9 +119,9 @@ Profile read_text(Buffer text, const NameTable& names, const ReadContext& contex
   Profile profile;
   const std::string quoted_libs = libs.empty() ? "[]" : json::quote(libs);
   const std::array libs_of_process{json::Value(quoted_libs)};
-  const AddressMap map = read_address_maps(libs_of_process, abi, profile).front();
+  const LibraryMap map = read_library_maps(libs_of_process, abi, profile).front();
 
-  TextReader reader({map, names});
+  TextReader reader({map, names}, profile.functions);
   for (std::string_view rest = source->view(); !rest.empty();) {
     reader.take(take_record(rest));
   }
@@ -139,7 +140,8 @@ Profile read_text(Buffer text, const NameTable& names, const ReadContext& contex
         {"bad-libs", "there is no \"h-\" line of libraries, so the addresses stay as they are"});
   }
 
-  Thread& thread = profile.threads.emplace_back(std::move(reader.builder.thread));
+  profile.stack_tables.add(std::move(reader.builder.table));
+  Thread& thread = profile.threads.emplace_back(std::move(reader.thread));
   if (thread.samples.size() == 0) {
     throw Error("the profile has no complete sample");
   }

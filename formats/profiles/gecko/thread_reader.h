@@ -20,19 +20,26 @@ struct ThreadContext {
 /// A location in the source text that is an address, for the rewriter.
 struct AddressSite {
   std::string_view text;
-  Place place;
+  Address place;
+};
+
+/// A thread with tables of its own, so that many can be read at once.
+struct LoneThread {
+  Thread thread{};
+  StackTable stacks{};
+  FunctionTable functions{};
 };
 
 /// What stands in for a string that a cut has taken.
 inline constexpr std::string_view lost_string = "(lost in truncation)";
 
 /// Reads the tables of a thread of version 3 or later.
-[[nodiscard]] Thread read_table_thread(json::Value thread, const ThreadContext& context);
+[[nodiscard]] LoneThread read_table_thread(json::Value thread, const ThreadContext& context);
 
 /// Reads a thread of versions 0 to 2, which have an object for each sample. Where samples have no
 /// times, they are NaN.
-[[nodiscard]] Thread read_object_thread(json::Value samples, json::Value markers,
-                                        const ThreadContext& context,
-                                        std::vector<AddressSite>* sites);
+[[nodiscard]] LoneThread read_object_thread(json::Value samples, json::Value markers,
+                                            const ThreadContext& context,
+                                            std::vector<AddressSite>* sites);
 
 }  // namespace symbolicate::gecko

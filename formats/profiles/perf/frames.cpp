@@ -45,8 +45,8 @@ void Frames::add_build_id(const BuildIdLine& line) {
   build_ids_[std::string(line.path)] = line.build_id;
 }
 
-Index Frames::stack(std::span<const Index> frames, Index process) {
-  Index stack = no_index;
+StackIndex Frames::stack(std::span<const Index> frames, ProcessIndex process) {
+  StackIndex stack;
   for (std::size_t end = frames.size(); end > 0;) {
     // Frames inlined into one lie just below it, at its address, and share its role.
     const Index outer = frames[end - 1];
@@ -72,20 +72,21 @@ Index Frames::stack(std::span<const Index> frames, Index process) {
   return stack;
 }
 
-Index Frames::site_of(Index frame, Index process, std::uint16_t inline_depth, bool is_caller) {
+FrameIndex Frames::site_of(Index frame, ProcessIndex process, std::uint16_t inline_depth,
+                           bool is_caller) {
   Entry& entry = entries_[frame];
   const FrameLine& line = entry.line;
   // Without mappings, only an absolute address depends on its process.
   const std::uint64_t layout = tasks_.layout(process);
   const bool needs_process = layout == 0 && !is_kernel_address(line.address);
   const std::uint64_t context =
-      (needs_process ? std::uint64_t{process} * 2 + 1 : layout * 2) << 16 | inline_depth;
+      (needs_process ? std::uint64_t{process.row()} * 2 + 1 : layout * 2) << 16 | inline_depth;
   if (entry.context != context) {
     entry.context = context;
-    entry.sites = {no_index, no_index};
+    entry.sites = {};
   }
-  Index& site = entry.sites[is_caller ? 1 : 0];
-  if (site != no_index) {
+  FrameIndex& site = entry.sites[is_caller ? 1 : 0];
+  if (site) {
     return site;
   }
 
@@ -104,15 +105,21 @@ Index Frames::site_of(Index frame, Index process, std::uint16_t inline_depth, bo
       ++offset_votes_;
     }
   }
-  // `name` holds the process where no mapping holds the address.
-  site = recording_.site(
-      {frame, mapping, holder == no_index ? process : no_index, inline_depth, is_caller});
+  site = sites_.at(
+      {frame, mapping, holder == no_index ? process : ProcessIndex(), inline_depth, is_caller});
   return site;
 }
 
-void Frames::settle() { chains_are_absolute_ = absolute_votes_ >= offset_votes_; }
+void Frames::settle() {
+  chains_are_absolute_ = absolute_votes_ >= offset_votes_;
+  sites_.fill([this](const Site& site) { return frame_of(site); });
+  for (const auto& [library, anchor] : anchors_) {
+    recording_.profile.libraries[library].anchor_name = anchor.first;
+    recording_.profile.libraries[library].anchor_address = anchor.second;
+  }
+}
 
-Index Frames::library_of(std::string_view path, Index mapping, Index absolute_in) {
+LibraryIndex Frames::library_of(std::string_view path, Index mapping, ProcessIndex absolute_in) {
   const auto [known, is_new] = libraries_.try_emplace({path, mapping, absolute_in});
   if (!is_new) {
     return known->second;
@@ -127,17 +134,16 @@ Index Frames::library_of(std::string_view path, Index mapping, Index absolute_in
     library.id.code_id = listed->second;
   }
   library.id.debug_id = library.id.code_id.empty() ? "" : debug_id_of_build_id(library.id.code_id);
-  if (absolute_in == no_index) {
+  if (!absolute_in) {
     return known->second = recording_.libraries.add(std::move(library));
   }
   // Each process has it at an address of its own.
   library.id = normal_module_id(library.id);
   library.address_space = AddressSpace::absolute;
-  recording_.profile.libraries.push_back(std::move(library));
-  return known->second = static_cast<Index>(recording_.profile.libraries.size() - 1);
+  return known->second = recording_.profile.libraries.add(std::move(library));
 }
 
-void Frames::offer_anchor(Index library, const FrameLine& line, std::uint64_t address) {
+void Frames::offer_anchor(LibraryIndex library, const FrameLine& line, std::uint64_t address) {
   const auto rank = [](std::string_view name) {
     return name.empty() || contains(name, "@plt") ? 0
            : name == "main"                       ? 3
@@ -151,23 +157,16 @@ void Frames::offer_anchor(Index library, const FrameLine& line, std::uint64_t ad
   }
 }
 
-void Frames::anchor(std::vector<Library>& libraries) const {
-  for (const auto& [library, anchor] : anchors_) {
-    libraries[library].anchor_name = anchor.first;
-    libraries[library].anchor_address = anchor.second;
-  }
-}
-
 FrameRow Frames::frame_of(const Site& site) {
-  const Entry& entry = entries_[site.what];
+  const Entry& entry = entries_[site.text];
   const FrameLine& line = entry.line;
   const bool is_absolute = !entry.in_chain || chains_are_absolute_;
-  const bool is_held = site.name == no_index;
+  const bool is_held = !site.process;
   const std::string_view dso =
-      line.dso.empty() && is_held && is_absolute ? tasks_.mapping(site.where).path : line.dso;
+      line.dso.empty() && is_held && is_absolute ? tasks_.mapping(site.mapping).path : line.dso;
   const std::string name = demangle(line.symbol);
 
-  FrameRow frame{.kind = FrameKind::native};
+  FrameRow frame;
   if (is_kernel_address(line.address) || !is_user_file(dso)) {
     const bool in_none = dso == "[unknown]";
     frame = recording_.unplaced_frame(name, in_none ? "" : base_name(dso), line.address);
@@ -175,19 +174,22 @@ FrameRow Frames::frame_of(const Site& site) {
       frame.category = recording_.kernel_category();
     }
   } else {
-    frame.name = recording_.string(name);
-    frame.address = line.address;
-    frame.library = library_of(dso, site.where, is_absolute && !is_held ? site.name : no_index);
+    std::uint64_t address = line.address;
+    const LibraryIndex library =
+        library_of(dso, site.mapping, is_absolute && !is_held ? site.process : ProcessIndex());
     if (is_absolute && is_held) {
-      const Mapping& mapping = tasks_.mapping(site.where);
-      frame.address = line.address - mapping.start + mapping.file_offset;
+      const Mapping& mapping = tasks_.mapping(site.mapping);
+      address = line.address - mapping.start + mapping.file_offset;
     }
-    offer_anchor(frame.library, line, frame.address);
+    offer_anchor(library, line, address);
     // DWARF unwinding has stepped back already, and the text does not say so. A call is at least
     // two bytes long, so a second step stays inside it.
-    frame.address = site.is_caller ? nudge(frame.address) : frame.address;
+    frame =
+        recording_.native_frame(name, {library, recording_.profile.libraries[library].address_space,
+                                       site.is_caller ? nudge(address) : address});
   }
-  frame.file = recording_.string(entry.source.file);
+  frame.inline_depth = site.inline_depth;
+  frame.file = recording_.file(entry.source.file);
   frame.line = entry.source.line;
   return frame;
 }

@@ -23,18 +23,15 @@ class Frames {
   void add_build_id(const BuildIdLine& line);
 
   /// The stack of these frames, innermost first, in a process as it is now.
-  Index stack(std::span<const Index> frames, Index process);
+  StackIndex stack(std::span<const Index> frames, ProcessIndex process);
 
-  /// Settles what the addresses mean. Call it after the last `stack`, and before `frame_of`.
+  /// Settles what the addresses mean. Call it after the last `stack`, to fill in the frames.
   void settle();
-  FrameRow frame_of(const Site& site);
-  /// Gives the finished profile's libraries the anchors that `frame_of` came across.
-  void anchor(std::vector<Library>& libraries) const;
 
  private:
   struct Entry {
     /// The sites of its use as a leaf and as a caller, while `context` holds.
-    std::array<Index, 2> sites{no_index, no_index};
+    std::array<FrameIndex, 2> sites{};
     std::uint64_t context = 0;
     bool is_frame = false;
     bool in_chain = false;
@@ -42,19 +39,32 @@ class Frames {
     SourceLine source{};
   };
 
-  Index site_of(Index frame, Index process, std::uint16_t inline_depth, bool is_caller);
-  Index library_of(std::string_view path, Index mapping, Index absolute_in);
-  void offer_anchor(Index library, const FrameLine& line, std::uint64_t address);
+  struct Site {
+    Index text;
+    Index mapping;
+    ProcessIndex process;  ///< Set only if no mapping holds the address.
+    std::uint16_t inline_depth;
+    bool is_caller;
+
+    bool operator==(const Site&) const = default;
+    [[nodiscard]] std::uint64_t hash() const { return hash_of(text, mapping, process.row()); }
+  };
+
+  FrameRow frame_of(const Site& site);
+  FrameIndex site_of(Index frame, ProcessIndex process, std::uint16_t inline_depth, bool is_caller);
+  LibraryIndex library_of(std::string_view path, Index mapping, ProcessIndex absolute_in);
+  void offer_anchor(LibraryIndex library, const FrameLine& line, std::uint64_t address);
 
   Recording& recording_;
   const Tasks& tasks_;
+  LateFrames<Site> sites_{recording_};
   StringTable texts_;
   TextArena sources_;
   std::vector<Entry> entries_;  ///< By text.
   std::map<std::string, std::string, std::less<>> build_ids_;
   /// By path, mapping and, for absolute addresses without a mapping, process.
-  std::map<std::tuple<std::string_view, Index, Index>, Index> libraries_;
-  std::map<Index, std::pair<std::string_view, std::uint64_t>> anchors_;  ///< By library.
+  std::map<std::tuple<std::string_view, Index, ProcessIndex>, LibraryIndex> libraries_;
+  std::map<LibraryIndex, std::pair<std::string_view, std::uint64_t>> anchors_;  ///< By library.
   /// How many frames of call chains speak for absolute addresses, and how many for file offsets.
   std::uint64_t absolute_votes_ = 0;
   std::uint64_t offset_votes_ = 0;

@@ -67,8 +67,8 @@ class ScriptReader {
   struct Sample {
     std::uint64_t nanoseconds;
     double period;
-    Index thread;
-    Index stack;
+    ThreadIndex thread;
+    StackIndex stack;
     Index event;
   };
 
@@ -132,8 +132,11 @@ class ScriptReader {
     if (header.is_record()) {
       return tasks_.add_record(header.rest);
     }
-    sample_ = {header.nanoseconds, header.period ? static_cast<double>(*header.period) : no_value,
-               tasks_.thread_of(header), no_index, events_.intern(header.event)};
+    sample_ = {header.nanoseconds,
+               header.period ? static_cast<double>(*header.period) : no_value,
+               tasks_.thread_of(header),
+               {},
+               events_.intern(header.event)};
     open_ = true;
     chain_.clear();
     const Index frame = has_own_frame(header) ? frames_.add(header.rest, false) : no_index;
@@ -188,8 +191,8 @@ class ScriptReader {
       if (sample.event != chosen) {
         thread.markers.push_back({.start = time,
                                   .data = R"({"type":"PerfEvent"})",
-                                  .name = thread.strings.intern(events_[sample.event]),
-                                  .cause = static_cast<Index>(thread.causes.size())});
+                                  .name = thread.marker_strings.intern(events_[sample.event]),
+                                  .cause = CauseIndex(thread.causes.size())});
         thread.causes.push_back({.stack = sample.stack, .time = time});
         continue;
       }
@@ -211,10 +214,7 @@ class ScriptReader {
       recording_.warn("lost-events", fmt::format("perf lost {} events", tasks_.lost_events()));
     }
     frames_.settle();
-    Profile profile =
-        std::move(recording_).finish([&](const Site& site) { return frames_.frame_of(site); });
-    frames_.anchor(profile.libraries);
-    return profile;
+    return std::move(recording_).finish();
   }
 
   Recording recording_;

@@ -21,43 +21,43 @@ bool Tasks::add_record(std::string_view record) {
   return true;
 }
 
-Index Tasks::thread_of(const Header& header) {
+ThreadIndex Tasks::thread_of(const Header& header) {
   // A lone number is the tid. Unless a record told us its process, it stands for one.
   const auto known = threads_.find(header.tid);
   const auto known_pid = known == threads_.end()
                              ? header.tid
                              : pids_[recording_.profile.threads[known->second].process];
   const TaskId id{header.pid.value_or(known_pid), header.tid};
-  const Index thread = thread_of(id);
+  const ThreadIndex thread = thread_of(id);
   name(id, thread, header.command);
   return thread;
 }
 
-Index Tasks::mapping_at(Index process, std::uint64_t address) const {
+Index Tasks::mapping_at(ProcessIndex process, std::uint64_t address) const {
   return spaces_[process]->by_address.find(address);
 }
 
-Index Tasks::mapping_of(Index process, std::string_view path) const {
+Index Tasks::mapping_of(ProcessIndex process, std::string_view path) const {
   const auto& by_path = spaces_[process]->by_path;
   const auto found = by_path.find(path);
   return found == by_path.end() ? no_index : found->second;
 }
 
-Index Tasks::start_process(std::int64_t pid, std::shared_ptr<Space> space) {
+ProcessIndex Tasks::start_process(std::int64_t pid, std::shared_ptr<Space> space) {
   pids_.push_back(pid);
   spaces_.push_back(std::move(space));
   return processes_[pid] = recording_.add_process("", std::to_string(pid));
 }
 
-Index Tasks::process_of(std::int64_t pid) {
+ProcessIndex Tasks::process_of(std::int64_t pid) {
   const auto found = processes_.find(pid);
   return found != processes_.end() ? found->second : start_process(pid, std::make_shared<Space>());
 }
 
-Index Tasks::thread_of(TaskId id) {
-  const Index process = process_of(id.pid);
-  Index& thread = threads_.try_emplace(id.tid, no_index).first->second;
-  if (thread == no_index || recording_.profile.threads[thread].process != process) {
+ThreadIndex Tasks::thread_of(TaskId id) {
+  const ProcessIndex process = process_of(id.pid);
+  ThreadIndex& thread = threads_[id.tid];
+  if (!thread || recording_.profile.threads[thread].process != process) {
     const std::string tid = std::to_string(id.tid);
     thread = recording_.add_thread(process, "Thread " + tid, tid);
     recording_.profile.threads[thread].is_main = id.pid == id.tid;
@@ -65,7 +65,7 @@ Index Tasks::thread_of(TaskId id) {
   return thread;
 }
 
-void Tasks::name(TaskId id, Index thread, std::string_view command) {
+void Tasks::name(TaskId id, ThreadIndex thread, std::string_view command) {
   Thread& named = recording_.profile.threads[thread];
   if (!command.empty() && named.name != command) {
     named.name = command;
@@ -116,8 +116,8 @@ bool Tasks::add_fork(std::string_view text) {
     return false;
   }
   if (child->pid != parent->pid && child->pid == child->tid) {
-    const Index from = process_of(parent->pid);
-    const Index process = start_process(child->pid, spaces_[from]);
+    const ProcessIndex from = process_of(parent->pid);
+    const ProcessIndex process = start_process(child->pid, spaces_[from]);
     recording_.profile.processes[process].name = recording_.profile.processes[from].name;
   }
   threads_.erase(child->tid);

@@ -26,15 +26,17 @@ class Tasks {
   /// Takes in a "PERF_RECORD_" line. False if it is of a kind that we use, and damaged.
   bool add_record(std::string_view record);
   /// The thread of a sample, which is named after its latest command.
-  Index thread_of(const Header& header);
+  ThreadIndex thread_of(const Header& header);
 
   /// The mapping that holds an absolute address now; else `no_index`.
-  [[nodiscard]] Index mapping_at(Index process, std::uint64_t address) const;
+  [[nodiscard]] Index mapping_at(ProcessIndex process, std::uint64_t address) const;
   /// The latest mapping of a file; else `no_index`.
-  [[nodiscard]] Index mapping_of(Index process, std::string_view path) const;
+  [[nodiscard]] Index mapping_of(ProcessIndex process, std::string_view path) const;
   [[nodiscard]] const Mapping& mapping(Index index) const { return mappings_[index]; }
   /// A number that two processes share only while they have the same mappings.
-  [[nodiscard]] std::uint64_t layout(Index process) const { return spaces_[process]->layout; }
+  [[nodiscard]] std::uint64_t layout(ProcessIndex process) const {
+    return spaces_[process]->layout;
+  }
   [[nodiscard]] std::uint64_t lost_events() const { return lost_events_; }
 
  private:
@@ -44,20 +46,20 @@ class Tasks {
     std::uint64_t layout = 0;
   };
 
-  Index start_process(std::int64_t pid, std::shared_ptr<Space> space);
-  Index process_of(std::int64_t pid);
-  Index thread_of(TaskId id);
-  void name(TaskId id, Index thread, std::string_view command);
+  ProcessIndex start_process(std::int64_t pid, std::shared_ptr<Space> space);
+  ProcessIndex process_of(std::int64_t pid);
+  ThreadIndex thread_of(TaskId id);
+  void name(TaskId id, ThreadIndex thread, std::string_view command);
   bool add_mapping(std::string_view text);
   bool add_command(std::string_view text);
   bool add_fork(std::string_view text);
 
   Recording& recording_;
-  std::unordered_map<std::int64_t, Index> processes_;
-  std::unordered_map<std::int64_t, Index> threads_;
-  std::vector<std::int64_t> pids_;
+  std::unordered_map<std::int64_t, ProcessIndex> processes_;
+  std::unordered_map<std::int64_t, ThreadIndex> threads_;
+  IndexedVector<ProcessIndex, std::int64_t> pids_;
   /// By process. A fork shares its parent's until either maps something.
-  std::vector<std::shared_ptr<Space>> spaces_;
+  IndexedVector<ProcessIndex, std::shared_ptr<Space>> spaces_;
   std::vector<Mapping> mappings_;
   std::uint64_t lost_events_ = 0;
 };

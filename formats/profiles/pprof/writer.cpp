@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "base/text.h"
-#include "model/weights.h"
+#include "model/weigher.h"
 
 namespace symbolicate {
 namespace {
@@ -70,34 +71,30 @@ class PprofWriter {
     strings_.intern("");
   }
 
-  void write(bool prefer_cpu) {
+  void write(std::string_view shown) {
     constexpr double nanoseconds_per_millisecond = 1e6;
-    const Scales recorded(profile_, Weighing::recorded);
-    const bool is_bytes = recorded.unit() == "bytes";
-    if (recorded.unit() != "ms") {
-      columns_.push_back(
-          {is_bytes ? "space" : "samples", is_bytes ? "bytes" : "count", recorded, 1});
+    for (const auto& [name, unit] : metrics_of(profile_)) {
+      const bool is_time = unit == "ms";
+      columns_.push_back({name == "bytes" ? "space" : name,
+                          is_time ? "nanoseconds" : (unit == "bytes" ? "bytes" : "count"),
+                          Weigher(profile_, name), is_time ? nanoseconds_per_millisecond : 1});
+      if (name == derived_metric::time) {
+        emit(profile_field::period_type, value_type(columns_.back()));
+        out_.write(Message{}
+                       .number(profile_field::period,
+                               rounded(profile_.meta.interval * nanoseconds_per_millisecond))
+                       .bytes);
+      }
     }
-    if (!is_bytes) {
-      columns_.push_back(
-          {"time", "nanoseconds", Scales(profile_, Weighing::time), nanoseconds_per_millisecond});
-      emit(profile_field::period_type, value_type(columns_.back()));
-      out_.write(Message{}
-                     .number(profile_field::period,
-                             rounded(profile_.meta.interval * nanoseconds_per_millisecond))
-                     .bytes);
-    }
-    const bool has_cpu = !is_bytes && has_cpu_times(profile_);
-    if (has_cpu) {
-      columns_.push_back(
-          {"cpu", "nanoseconds", Scales(profile_, Weighing::cpu), nanoseconds_per_millisecond});
-    }
+    std::string_view shown_type;
     for (const Column& column : columns_) {
       emit(profile_field::sample_type, value_type(column));
+      shown_type = column.weigher.metric() == find_metric(profile_, shown)
+                       ? std::string_view(column.type)
+                       : shown_type;
     }
-    const Column& shown = prefer_cpu && has_cpu ? columns_.back() : columns_.front();
     out_.write(Message{}
-                   .number(profile_field::default_sample_type, string(shown.type))
+                   .number(profile_field::default_sample_type, string(shown_type))
                    .number(profile_field::time_nanos,
                            rounded(profile_.meta.start_time * nanoseconds_per_millisecond))
                    .bytes);
@@ -114,14 +111,14 @@ class PprofWriter {
 
  private:
   struct Column {
-    std::string_view type, unit;
-    Scales scales;
+    std::string type, unit;
+    Weigher weigher;
     double factor;
   };
   /// The stack rows of one address, from the innermost inlined call to the real function.
   struct Location {
     Index id = 0;
-    Index caller = no_index;
+    StackIndex caller{};
   };
 
   void write_samples(const Thread& thread) {
@@ -138,27 +135,26 @@ class PprofWriter {
                                                .bytes);
       }
     }
-    std::vector<std::vector<double>> weights;
-    weights.reserve(columns_.size());
-    for (const Column& column : columns_) {
-      weights.push_back(column.scales.self_weights(thread));
-    }
-    std::vector<Location> locations(thread.stacks.size());
-    std::vector<Index> functions(thread.frames.size());
-    for (Index leaf = 0; leaf < thread.stacks.size(); ++leaf) {
-      if (weights.front()[leaf] == 0) {
-        continue;
+    std::map<StackIndex, std::vector<double>> weights;
+    for (std::size_t column = 0; column < columns_.size(); ++column) {
+      for (const auto& [stack, weight] : columns_[column].weigher.self_weights(thread)) {
+        weights.try_emplace(stack, columns_.size()).first->second[column] = weight;
       }
+    }
+    const StackTable& table = profile_.stacks_of(thread);
+    location_of_stack_.clear();
+    function_of_frame_.clear();
+    for (const auto& [leaf, own] : weights) {
       Message ids;
-      for (Index row = leaf; row != no_index; row = locations[row].caller) {
-        if (locations[row].id == 0) {
-          locations[row] = location(thread, row, functions);
+      for (StackIndex row = leaf; row; row = location_of_stack_[row].caller) {
+        if (location_of_stack_[row].id == 0) {
+          location_of_stack_[row] = location(table, row);
         }
-        ids.varint(locations[row].id);
+        ids.varint(location_of_stack_[row].id);
       }
       Message values;
       for (std::size_t column = 0; column < columns_.size(); ++column) {
-        values.varint(rounded(weights[column][leaf] * columns_[column].factor));
+        values.varint(rounded(own[column] * columns_[column].factor));
       }
       emit(profile_field::sample, Message(labels)
                                       .nested(sample_field::location_id, ids.bytes)
@@ -166,19 +162,19 @@ class PprofWriter {
     }
   }
 
-  Location location(const Thread& thread, Index row, std::vector<Index>& functions) {
+  Location location(const StackTable& table, StackIndex row) {
     Message message;
-    if (const FrameRow& frame = thread.frames[thread.stacks[row].frame];
-        frame.library != no_index) {
-      const std::uint64_t address = frame.has_address() ? frame.address : 0;
-      limits_[frame.library] = std::max(limits_[frame.library], address + 1);
-      message.number(location_field::mapping_id, frame.library + 1)
+    if (const LibraryIndex library = library_of(profile_, table.frame_of(row))) {
+      const Address& place = table.frame_of(row).address;
+      const std::uint64_t address = place ? place.value() : 0;
+      limits_[library] = std::max(limits_[library], address + 1);
+      message.number(location_field::mapping_id, library.row() + 1)
           .number(location_field::address, address);
     }
-    for (bool is_inlined = true; is_inlined && row != no_index; row = thread.stacks[row].prefix) {
-      const FrameRow& frame = thread.frames[thread.stacks[row].frame];
-      Index& id = functions[thread.stacks[row].frame];
-      id = id != 0 ? id : function(thread, frame);
+    for (bool is_inlined = true; is_inlined && row; row = table.stacks[row].prefix) {
+      const FrameRow& frame = table.frame_of(row);
+      Index& id = function_of_frame_[table.stacks[row].frame];
+      id = id != 0 ? id : function(frame);
       message.nested(location_field::line, Message{}
                                                .number(line_field::function_id, id)
                                                .number(line_field::line, frame.line)
@@ -190,10 +186,10 @@ class PprofWriter {
   }
 
   /// It has no `system_name`, or pprof would shorten the name as if it had demangled it.
-  Index function(const Thread& thread, const FrameRow& frame) {
+  Index function(const FrameRow& frame) {
     Message message;
-    message.number(function_field::name, string(frame_label(profile_, thread, frame)))
-        .number(function_field::filename, string(thread.strings.or_empty(frame.file)))
+    message.number(function_field::name, string(frame_label(profile_, frame)))
+        .number(function_field::filename, string(profile_.functions.names[frame.file]))
         .number(function_field::start_line, frame.function_line);
     return functions_.intern(message.bytes) + 1;
   }
@@ -201,13 +197,13 @@ class PprofWriter {
   /// Addresses stay relative, so each mapping starts at 0. All say that they are symbolicated,
   /// or pprof would try again with whatever file it finds.
   void write_mappings() {
-    for (Index library = 0; library < limits_.size(); ++library) {
+    for (const LibraryIndex library : limits_.indices()) {
       if (limits_[library] != 0) {
         const ModuleId& id = profile_.libraries[library].id;
         const std::string& name = id.name.empty() ? id.debug_name : id.name;
         emit(profile_field::mapping,
              Message{}
-                 .number(id_field, library + 1)
+                 .number(id_field, library.row() + 1)
                  .number(mapping_field::memory_limit, limits_[library])
                  .number(mapping_field::filename, string(id.path.empty() ? name : id.path))
                  .number(mapping_field::build_id,
@@ -245,13 +241,15 @@ class PprofWriter {
   StringTable strings_;
   /// Each distinct message, encoded without its id, which is its index plus one.
   StringTable locations_, functions_;
-  std::vector<std::uint64_t> limits_;  ///< By library, past its last address; 0 if unused.
+  IndexedVector<LibraryIndex, std::uint64_t> limits_;  ///< Past the last address; 0 if unused.
+  SparseMap<StackIndex, Location> location_of_stack_;
+  SparseMap<FrameIndex, Index> function_of_frame_;
 };
 
 }  // namespace
 
 void write_pprof(const Profile& profile, const WriteContext& context, Sink& out) {
-  PprofWriter(profile, out).write(context.job.cpu);
+  PprofWriter(profile, out).write(context.metric);
 }
 
 }  // namespace symbolicate

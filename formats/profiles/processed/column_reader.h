@@ -31,6 +31,12 @@ class TableReader {
                                            std::size_t limit = no_index) const;
   /// `indices`, of which none may be missing.
   [[nodiscard]] std::vector<Index> required(std::string_view column, std::size_t limit) const;
+  /// `indices`, typed.
+  template <typename RowIndex>
+  [[nodiscard]] std::vector<RowIndex> rows(std::string_view column, std::size_t limit) const {
+    const std::vector<Index> cells = indices(column, limit);
+    return {cells.begin(), cells.end()};
+  }
   /// Exact for all 64 bits; `absent` for null or -1.
   [[nodiscard]] std::vector<std::uint64_t> integers(std::string_view column,
                                                     std::uint64_t absent) const;

@@ -20,6 +20,7 @@ inline void integer(Sink& out, std::uint64_t value) {
 inline void index(Sink& out, Index value) {
   value == no_index ? out.write("null") : integer(out, value);
 }
+inline constexpr auto row = [](Sink& out, auto typed) { index(out, typed.row()); };
 inline void null_if_zero(Sink& out, std::uint64_t value) {
   value == 0 ? out.write("null") : integer(out, value);
 }

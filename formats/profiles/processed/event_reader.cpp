@@ -3,24 +3,18 @@
 
 #include "formats/profiles/gecko/markers.h"
 #include "formats/profiles/processed/column_reader.h"
+#include "formats/profiles/processed/metric_columns.h"
 #include "formats/profiles/processed/table_reader.h"
 
 namespace symbolicate::processed {
 namespace {
 
-void read_samples(json::Value source, std::size_t stack_count, Samples& samples) {
+void read_samples(json::Value source, std::size_t stack_count, std::size_t label_sets,
+                  Samples& samples) {
   const TableReader table(source, "samples", "stack");
-  samples.stack = table.indices("stack", stack_count);
+  samples.stack = table.rows<StackIndex>("stack", stack_count);
   samples.time = table.times();
-  samples.weight = table.optional_numbers(table.has("duration") ? "duration" : "weight");
-  if (const auto gap = std::ranges::find_if(samples.weight, [](double w) { return std::isnan(w); });
-      gap != samples.weight.end()) {
-    table.fail("weight", static_cast<std::size_t>(gap - samples.weight.begin()), "is missing");
-  }
-  const std::string type = table["weightType"].text();
-  samples.weight_type = type == "bytes"        ? WeightType::bytes
-                        : type == "tracing-ms" ? WeightType::milliseconds
-                                               : WeightType::samples;
+  read_metric_columns(table, label_sets, samples);
   samples.delay_is_responsiveness = !table.has("eventDelay") && table.has("responsiveness");
   samples.event_delay =
       table.optional_numbers(samples.delay_is_responsiveness ? "responsiveness" : "eventDelay");
@@ -30,7 +24,7 @@ void read_samples(json::Value source, std::size_t stack_count, Samples& samples)
 std::vector<Allocation> read_allocations(json::Value source, std::string_view name,
                                          std::size_t stack_count) {
   const TableReader table(source, name, "stack");
-  const auto stacks = table.indices("stack", stack_count);
+  const auto stacks = table.rows<StackIndex>("stack", stack_count);
   const auto times = table.times();
   const auto bytes = table.numbers(table.has("weight") ? "weight" : "duration");
   std::vector<Allocation> rows;
@@ -55,30 +49,31 @@ std::vector<Allocation> read_allocations(json::Value source, std::string_view na
 class MarkerReader {
  public:
   MarkerReader(json::Value source, std::size_t stack_count, const Surroundings& around,
-               const StringMap& strings, Thread& thread)
+               Thread& thread)
       : table_(source, "markers", "name"),
         stack_count_(stack_count),
         around_(around),
-        strings_(strings),
+        strings_(around.shared_strings != nullptr ? *around.shared_strings : thread.marker_strings),
         thread_(thread) {}
 
   void read() {
-    const auto names = table_.required("name", strings_.from.size());
+    const auto names = table_.required("name", strings_.size());
     const auto categories = table_.indices("category");
     const bool has_phases = table_.has("phase");
     const auto phases = table_.indices("phase", 4);
     const auto starts = table_.numbers(has_phases ? "startTime" : "time");
     const auto ends = table_.numbers("endTime");
-    const Index usual_category = default_category(around_.meta);
+    const CategoryIndex usual_category = default_category(around_.meta);
     json::Cursor payloads = table_["data"].cursor();
     bool has_payload = payloads.consume('[') && payloads.peek() != ']';
     thread_.markers.reserve(table_.size());
     for (row_ = 0; row_ < table_.size(); ++row_) {
       has_payload ? payload_.read(payloads) : payload_.clear();
       has_payload = has_payload && payloads.consume(',');
-      Marker marker{.name = strings_(names[row_]),
-                    .category = categories[row_] < around_.meta.categories.size() ? categories[row_]
-                                                                                  : usual_category,
+      Marker marker{.name = own_string(names[row_]),
+                    .category = categories[row_] < around_.meta.categories.size()
+                                    ? CategoryIndex(categories[row_])
+                                    : usual_category,
                     .cause = take_cause()};
       if (has_phases) {
         marker.phase = static_cast<MarkerPhase>(phases[row_] == no_index ? 0 : phases[row_]);
@@ -90,24 +85,30 @@ class MarkerReader {
   }
 
  private:
-  Index checked_stack(json::Value cell) const {
+  MarkerStringIndex own_string(Index string) {
+    const MarkerStringIndex source(string);
+    return around_.shared_strings == nullptr ? source
+                                             : thread_.marker_strings.intern(strings_[source]);
+  }
+
+  StackIndex checked_stack(json::Value cell) const {
     const auto stack = cell.unsigned_integer();
     if (stack && *stack >= stack_count_) {
       table_.fail("data", row_, "refers to a stack that is not there");
     }
-    return stack ? static_cast<Index>(*stack) : no_index;
+    return StackIndex(stack.value_or(no_index));
   }
 
-  Index take_cause() {
+  CauseIndex take_cause() {
     const json::Value cause = payload_["cause"];
-    const Index stack = cause.is_object() ? checked_stack(cause["stack"]) : no_index;
-    if (stack == no_index) {
-      return no_index;
+    const StackIndex stack = cause.is_object() ? checked_stack(cause["stack"]) : StackIndex();
+    if (!stack) {
+      return {};
     }
-    thread_.causes.push_back(
-        {stack, cause["time"].number().value_or(no_value), cause["tid"].raw()});
+    const CauseIndex index =
+        thread_.causes.add({stack, cause["time"].number().value_or(no_value), cause["tid"].raw()});
     payload_.erase("cause");
-    return static_cast<Index>(thread_.causes.size() - 1);
+    return index;
   }
 
   /// A time that the phase does not use may hold any number.
@@ -115,7 +116,7 @@ class MarkerReader {
     const bool has_end = marker.phase == MarkerPhase::interval || marker.phase == MarkerPhase::end;
     marker.start = marker.phase == MarkerPhase::end ? no_value : std::isnan(start) ? 0 : start;
     marker.end = !has_end ? no_value : std::isnan(end) ? 0 : end;
-    if (around_.shared != nullptr) {
+    if (around_.shared_strings != nullptr) {
       move_strings();
     }
     marker.data = payload_.text(thread_.payloads);
@@ -130,10 +131,10 @@ class MarkerReader {
     }
     for (const std::string& key : fields->second) {
       if (const auto index = payload_[key].unsigned_integer()) {
-        if (*index >= strings_.from.size()) {
+        if (*index >= strings_.size()) {
           table_.fail("data", row_, "refers to a string that is not there");
         }
-        payload_.set(key, std::to_string(strings_(static_cast<Index>(*index))));
+        payload_.set(key, std::to_string(own_string(static_cast<Index>(*index)).row()));
       }
     }
   }
@@ -164,7 +165,7 @@ class MarkerReader {
   const TableReader table_;
   std::size_t stack_count_;
   const Surroundings& around_;
-  const StringMap& strings_;
+  const SourceStrings& strings_;
   Thread& thread_;
   gecko::Payload payload_;
   Index row_ = 0;
@@ -173,11 +174,11 @@ class MarkerReader {
 }  // namespace
 
 void read_events(json::Value source, std::size_t stack_count, const Surroundings& around,
-                 const StringMap& strings, Thread& thread) {
-  read_samples(source, stack_count, thread.samples);
+                 Thread& thread) {
+  read_samples(source, stack_count, around.label_sets, thread.samples);
   thread.js_allocations = read_allocations(source, "jsAllocations", stack_count);
   thread.native_allocations = read_allocations(source, "nativeAllocations", stack_count);
-  MarkerReader(source, stack_count, around, strings, thread).read();
+  MarkerReader(source, stack_count, around, thread).read();
 }
 
 }  // namespace symbolicate::processed

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "model/profile.h"
+#include "formats/profiles/processed/thread_strings.h"
 
 namespace symbolicate::processed {
 
@@ -32,9 +32,8 @@ struct Func {
 
 /// The functions and resources that the processed format factors out of a thread's frames.
 struct FuncTable {
-  FuncTable(const Profile& profile, const Thread& thread);
+  FuncTable(const Profile& profile, const StackTable& table, ThreadStrings& strings);
 
-  StringTable strings;  ///< The thread's, then those that these tables add.
   std::vector<Resource> resources;
   std::vector<Func> funcs;
   std::vector<Index> func_of_frame;

@@ -51,13 +51,13 @@ Meta read_meta(json::Value meta) {
     result.marker_schemas.push_back({schema["name"].text(), schema_of_version_49(schema)});
   }
   // The lists of threads to show hold indices, which selecting threads would make wrong.
-  result.extra =
-      other_members(meta,
-                    {"preprocessedProfileVersion", "interval", "startTime", "processType",
-                     "product", "symbolicated", "profilingStartTime", "profilingEndTime",
-                     "sampleUnits", "categories", "markerSchema", "samplesIdleThreads", "hasTimes",
-                     "markersShareClock", "initialVisibleThreads", "initialSelectedThreads"},
-                    [](json::Value value) { return !!value; });
+  result.extra = other_members(
+      meta,
+      {"preprocessedProfileVersion", "interval", "startTime", "processType", "product",
+       "symbolicated", "profilingStartTime", "profilingEndTime", "sampleUnits", "categories",
+       "markerSchema", "samplesIdleThreads", "hasTimes", "markersShareClock", "defaultMetric",
+       "samplesMeasureTime", "sampleLabels", "initialVisibleThreads", "initialSelectedThreads"},
+      [](json::Value value) { return !!value; });
   // Ours say it. Of the others, Gecko samples idle threads, and it alone names its toolkit.
   const json::Value samples_idle = meta["samplesIdleThreads"];
   result.samples_idle_threads =

@@ -9,7 +9,8 @@
 #include "formats/profiles/gecko/reader.h"
 #include "formats/profiles/processed/column_reader.h"
 #include "formats/profiles/processed/meta_reader.h"
-#include "model/thread_extractor.h"
+#include "formats/profiles/processed/metric_columns.h"
+#include "model/copier.h"
 
 namespace symbolicate::processed {
 namespace {
@@ -44,6 +45,8 @@ class Outline {
     thread.register_time = source["registerTime"].number().value_or(0);
     thread.unregister_time = source["unregisterTime"].number().value_or(no_value);
     thread.extra = read_thread_extras(source);
+    with_context(fmt::format("thread \"{}\"", thread.name),
+                 [&] { declare_metrics(source, thread.samples, profile_); });
 
     std::string pid = source["pid"].text();
     if (pid.empty()) {  // Each process's threads follow its main one.
@@ -51,7 +54,7 @@ class Outline {
       pid = fmt::format("Unknown Process {}", unknown_processes_);
     }
     const auto [known, is_new] =
-        processes_.try_emplace(pid, static_cast<Index>(profile_.processes.size()));
+        processes_.try_emplace(pid, ProcessIndex(profile_.processes.size()));
     if (is_new) {
       profile_.processes.push_back(
           {.type = type.empty() ? "default" : type,
@@ -75,14 +78,14 @@ class Outline {
     const json::Value groups = source["sampleGroups"];
     const auto list = groups.elements();
     const TableReader table(!groups ? source : list.empty() ? groups : list[0], "samples", "count");
-    Counter counter{
-        source["name"].text(),
-        source["category"].text(),
-        source["description"].text(),
-        process != processes_.end() ? process->second : profile_.threads[thread].process,
-        table.times(),
-        table.numbers("count"),
-        table.optional_numbers("number")};
+    Counter counter{source["name"].text(),
+                    source["category"].text(),
+                    source["description"].text(),
+                    process != processes_.end() ? process->second
+                                                : profile_.threads[ThreadIndex(thread)].process,
+                    table.times(),
+                    table.numbers("count"),
+                    table.optional_numbers("number")};
     for (auto* column : {&counter.time, &counter.count, &counter.number}) {
       std::ranges::replace_if(*column, [](double value) { return std::isnan(value); }, 0);
     }
@@ -93,7 +96,7 @@ class Outline {
 
  private:
   Profile& profile_;
-  std::map<std::string, Index> processes_;
+  std::map<std::string, ProcessIndex> processes_;
   std::size_t unknown_processes_ = 0;
 };
 
@@ -121,20 +124,19 @@ std::vector<json::Value> list_threads(const json::Document& document, unsigned v
   return threads;
 }
 
-void read_thread(json::Value source, std::span<const Index> libraries, const Surroundings& around,
-                 bool tables_are_shared, Thread& thread) {
-  if (around.shared == nullptr) {
-    read_strings(source["stringArray"], thread.strings);
+/// Reads a thread that has a stack table of its own, and functions apart from the others'.
+void read_lone_thread(json::Value source, std::span<const LibraryIndex> libraries,
+                      const Surroundings& around, Thread& thread, StackTable& table,
+                      FunctionTable& functions) {
+  if (around.shared_strings == nullptr) {
+    read_strings(source["stringArray"], thread.marker_strings);
   }
-  const StringMap strings{around.shared != nullptr ? around.shared->strings : thread.strings,
-                          thread.strings};
-  if (!tables_are_shared) {
-    read_stack_tables(source, libraries, around, strings, thread);
-  }
-  read_events(source, (tables_are_shared ? *around.shared : thread).stacks.size(), around, strings,
-              thread);
+  table = read_stack_table(
+      source, libraries, around,
+      around.shared_strings != nullptr ? *around.shared_strings : thread.marker_strings, functions);
+  read_events(source, table.stacks.size(), around, thread);
   if (around.version < first_nudged_version) {
-    nudge_return_addresses(thread);
+    nudge_return_addresses(thread, table);
   }
 }
 
@@ -157,7 +159,7 @@ Profile read_json(const std::shared_ptr<const json::Document>& document,
                             version, newest_version));
   }
   Profile profile{.storage = {document}};
-  Surroundings around{profile.meta, static_cast<unsigned>(version),
+  Surroundings around{profile.meta, profile.libraries, static_cast<unsigned>(version),
                       !meta["categories"].elements().empty()};
   const std::vector<json::Value> threads = list_threads(*document, around.version, profile);
   profile.meta = read_meta(meta);
@@ -165,12 +167,11 @@ Profile read_json(const std::shared_ptr<const json::Document>& document,
   gecko::add_pages(root["pages"], profile, around.doc_shells);
 
   LibraryList library_list(profile.libraries);
-  std::vector<Index> libraries;
+  std::vector<LibraryIndex> libraries;
   for (const json::Value entry : root["libs"].elements()) {
-    libraries.push_back(static_cast<Index>(profile.libraries.size()));
-    profile.libraries.push_back(read_library(entry));
+    libraries.push_back(profile.libraries.add(read_library(entry)));
   }
-  std::vector<std::vector<Index>> own_libraries;
+  std::vector<std::vector<LibraryIndex>> own_libraries;
   Outline outline(profile);
   for (const json::Value thread : threads) {
     outline.add_thread(thread);
@@ -183,36 +184,47 @@ Profile read_json(const std::shared_ptr<const json::Document>& document,
     outline.add_counter(counter);
   }
 
-  Thread shared;
-  const json::Value shared_source = root["shared"];
+  read_metric_meta(meta, profile);
+  around.label_sets = profile.label_sets.size();
+
+  SourceStrings shared_strings;
+  const json::Value shared = root["shared"];
   const bool tables_are_shared = version >= 60;
   if (version >= 56) {
-    around.shared = &shared;
-    read_strings(shared_source["stringArray"], shared.strings);
-    around.source_files = TableReader(shared_source, "sources", "filename")
-                              .indices("filename", shared.strings.size());
+    around.shared_strings = &shared_strings;
+    read_strings(shared["stringArray"], shared_strings);
+    around.source_files =
+        TableReader(shared, "sources", "filename").indices("filename", shared_strings.size());
   }
+  profile.stack_tables.resize(tables_are_shared ? 1 : threads.size());
   if (tables_are_shared) {
-    read_stack_tables(shared_source, libraries, around, {shared.strings, shared.strings}, shared);
+    profile.stack_tables.front() =
+        read_stack_table(shared, libraries, around, shared_strings, profile.functions);
   }
 
+  std::vector<FunctionTable> own_functions(tables_are_shared ? 0 : threads.size());
   std::atomic<bool> has_times = profile.meta.has_times;
   context.budget.for_each(threads.size(), [&](std::size_t i) {
-    Thread& thread = profile.threads[i];
+    Thread& thread = profile.threads[ThreadIndex(i)];
     with_context(fmt::format("thread \"{}\"", thread.name), [&] {
-      read_thread(threads[i], own_libraries[i].empty() ? libraries : own_libraries[i], around,
-                  tables_are_shared, thread);
+      if (tables_are_shared) {
+        return read_events(threads[i], profile.stacks_of(thread).stacks.size(), around, thread);
+      }
+      thread.stack_table = StackTableIndex(i);
+      read_lone_thread(threads[i], own_libraries[i].empty() ? libraries : own_libraries[i], around,
+                       thread, profile.stack_tables[thread.stack_table], own_functions[i]);
     });
     if (!gecko::settle_times(thread, profile.meta.interval)) {
       has_times = false;
     }
   });
   profile.meta.has_times = has_times;
+  for (std::size_t i = 0; i < own_functions.size(); ++i) {
+    adopt_functions(std::exchange(own_functions[i], {}), profile.stack_tables[StackTableIndex(i)],
+                    profile.functions);
+  }
   if (tables_are_shared) {
-    ThreadExtractor extractor(shared);
-    for (Thread& thread : profile.threads) {
-      extractor.extract(thread);
-    }
+    drop_unused_stacks(profile, StackTableIndex(0));
   }
   return profile;
 }

@@ -5,79 +5,107 @@
 #include "formats/profiles/processed/column_reader.h"
 #include "formats/profiles/processed/func_table.h"
 #include "formats/profiles/processed/table_reader.h"
-#include "model/builder.h"
 
 namespace symbolicate::processed {
 namespace {
 
 std::uint32_t or_zero(Index number) { return number == no_index ? 0 : number; }
 
-Index mapped(std::span<const Index> map, Index row) {
-  return row == no_index ? no_index : map[row];
+template <typename RowIndex>
+RowIndex mapped(std::span<const RowIndex> map, Index row) {
+  return row == no_index ? RowIndex() : map[row];
 }
 
-/// Each function, as the part of a frame that it decides.
-std::vector<FrameRow> read_funcs(json::Value owner, std::span<const Index> libraries,
-                                 const Surroundings& around, const StringMap& strings) {
+/// Turns the numbers of a `stringArray` into names.
+struct SourceNames {
+  const SourceStrings& strings;
+  FunctionTable& functions;
+
+  [[nodiscard]] std::string_view text(Index string) const {
+    return strings[MarkerStringIndex(string)];
+  }
+  NameIndex operator()(Index string) const {
+    return string == no_index ? NameIndex() : functions.names.intern(text(string));
+  }
+};
+
+/// A row of `funcTable`, and the part of a frame that it decides.
+struct SourceFunc {
+  Function function;
+  FrameRow frame;
+};
+
+/// The first versions have a script's URL in its function's name.
+SourceFunc parse_func(std::string_view name, FunctionTable& functions) {
+  const gecko::LibraryMap no_addresses;
+  const gecko::GivenNames no_names;
+  const FrameRow frame =
+      gecko::Locations{no_addresses, no_names}.frame(name, gecko::Role::leaf, functions);
+  return {functions[frame.function], frame};
+}
+
+std::vector<SourceFunc> read_funcs(json::Value owner, std::span<const LibraryIndex> libraries,
+                                   const Surroundings& around, const SourceNames& name_of) {
+  const Index string_count = name_of.strings.size();
   const TableReader resources(owner, "resourceTable", "type");
   const auto types = resources.indices("type");
-  const auto resource_names = resources.indices("name", strings.from.size());
+  const auto resource_names = resources.indices("name", string_count);
   const auto resource_libraries = resources.indices("lib", libraries.size());
 
   const TableReader table(owner, "funcTable", "name");
-  const auto names = table.required("name", strings.from.size());
+  const auto names = table.required("name", string_count);
   const auto resource = table.indices("resource", resources.size());
   const auto is_js = table.flags("isJS");
   const auto relevant_for_js = table.flags("relevantForJS");
-  const auto files = table.indices("fileName", strings.from.size());
+  const auto files = table.indices("fileName", string_count);
   const auto sources = table.indices("source", around.source_files.size());
   const auto lines = table.indices("lineNumber");
   const auto columns = table.indices("columnNumber");
   const bool names_hold_urls = around.version == 0 && !table.has("fileName");
-  const gecko::AddressMap no_addresses;
-  const gecko::NameTable no_names;
 
-  std::vector<FrameRow> funcs(table.size());
+  std::vector<SourceFunc> funcs(table.size());
   for (Index row = 0; row < table.size(); ++row) {
-    FrameRow& func = funcs[row];
+    auto& [function, frame] = funcs[row];
     if (names_hold_urls && is_js[row]) {
-      func = gecko::Locations{no_addresses, no_names}.frame(strings.from[names[row]],
-                                                            gecko::Role::leaf, strings.to);
+      funcs[row] = parse_func(name_of.text(names[row]), name_of.functions);
     } else {
-      func.name = strings(names[row]);
-      func.file =
-          strings(files[row] != no_index ? files[row] : mapped(around.source_files, sources[row]));
-      func.function_line = or_zero(lines[row]);
-      func.function_column = or_zero(columns[row]);
+      function.name = name_of(names[row]);
+      const bool has_source = files[row] == no_index && sources[row] != no_index;
+      frame.file = name_of(has_source ? around.source_files[sources[row]] : files[row]);
+      frame.function_line = or_zero(lines[row]);
+      frame.function_column = or_zero(columns[row]);
     }
-    func.relevant_for_js = relevant_for_js[row];
+    frame.relevant_for_js = relevant_for_js[row];
     // Before there was a column for it, this prefix marked the labels that belong among scripts.
-    if (std::string_view name = strings.to[func.name];
+    if (std::string_view name = name_of.functions.names[function.name];
         around.version < 17 && consume_prefix(name, "AutoEntryScript ")) {
-      func.name = strings.to.intern(name);
-      func.relevant_for_js = true;
+      function.name = name_of.functions.names.intern(name);
+      frame.relevant_for_js = true;
     }
     const Index from = resource[row];
     if (from != no_index && types[from] == static_cast<Index>(ResourceType::library)) {
-      func.library = mapped(libraries, resource_libraries[from]);
-      func.module_name = func.library == no_index ? strings(resource_names[from]) : no_index;
-      func.kind = FrameKind::native;
+      function.library = mapped(libraries, resource_libraries[from]);
+      function.module_name = function.library ? NameIndex() : name_of(resource_names[from]);
+      function.kind = FunctionKind::native;
     }
-    func.kind = is_js[row] ? FrameKind::javascript : func.kind;
+    if (is_js[row]) {
+      function.kind = FunctionKind::javascript;
+      function.script = frame.file;
+    }
   }
   return funcs;
 }
 
-void read_symbols(json::Value owner, std::span<const Index> libraries, const StringMap& strings,
-                  Thread& thread) {
+void read_symbols(json::Value owner, std::span<const LibraryIndex> libraries,
+                  const SourceNames& name_of, StackTable& stacks) {
   const TableReader table(owner, "nativeSymbols", "libIndex");
   const auto library = table.required("libIndex", libraries.size());
-  const auto names = table.required("name", strings.from.size());
+  const auto names = table.required("name", name_of.strings.size());
   const auto addresses = table.integers("address", 0);
   const auto sizes = table.integers("functionSize", 0);
   for (Index row = 0; row < table.size(); ++row) {
-    thread.symbols.push_back(
-        {libraries[library[row]], strings(names[row]), addresses[row], sizes[row]});
+    stacks.symbols.add({Address::relative(libraries[library[row]], addresses[row]),
+                        name_of(names[row]), sizes[row]});
   }
 }
 
@@ -85,75 +113,78 @@ void read_symbols(json::Value owner, std::span<const Index> libraries, const Str
 void set_category(FrameRow& frame, Index category, Index subcategory, const Surroundings& around) {
   if (category != no_index && !around.has_category_list) {
     frame.category = gecko::category_of_flags(category);
-  } else if (category < around.meta.categories.size()) {
-    frame.category = category;
-    if (subcategory < around.meta.categories[category].subcategories.size()) {
+  } else if (around.meta.categories.has(CategoryIndex(category))) {
+    frame.category = CategoryIndex(category);
+    if (subcategory < around.meta.categories[frame.category].subcategories.size()) {
       frame.subcategory = subcategory;
     }
   }
 }
 
-void read_frames(json::Value owner, std::span<const Index> libraries, const Surroundings& around,
-                 const StringMap& strings, Thread& thread) {
-  const std::vector<FrameRow> funcs = read_funcs(owner, libraries, around, strings);
+void read_frames(json::Value owner, std::span<const LibraryIndex> libraries,
+                 const Surroundings& around, const SourceNames& name_of, StackTable& stacks) {
+  const std::vector<SourceFunc> funcs = read_funcs(owner, libraries, around, name_of);
   const TableReader table(owner, "frameTable", "func");
   const auto func = table.required("func", funcs.size());
   const auto addresses = table.integers("address", no_address);
   const auto own_libraries = table.indices("lib", libraries.size());
   const auto depths = table.indices("inlineDepth");
-  const auto symbols = table.indices("nativeSymbol", thread.symbols.size());
+  const auto symbols = table.indices("nativeSymbol", stacks.symbols.size());
   const auto lines = table.indices("line");
   const auto columns = table.indices("column");
   const auto categories = table.indices("category");
   const auto subcategories = table.indices("subcategory");
   const auto windows = table.integers("innerWindowID", 0);
-  const auto implementations = table.indices("implementation", strings.from.size());
+  const auto implementations = table.indices("implementation", name_of.strings.size());
 
-  thread.frames.reserve(table.size());
+  stacks.frames.reserve(table.size());
   for (Index row = 0; row < table.size(); ++row) {
-    FrameRow frame = funcs[func[row]];
+    auto [function, frame] = funcs[func[row]];
     if (own_libraries[row] != no_index) {
-      frame.library = libraries[own_libraries[row]];
-      frame.module_name = no_index;
+      function.library = libraries[own_libraries[row]];
+      function.module_name = {};
     }
-    frame.address = addresses[row];
+    if (function.library && addresses[row] != no_address) {
+      frame.address = {function.library, around.libraries[function.library].address_space,
+                       addresses[row]};
+    }
     frame.inline_depth = or_zero(depths[row]);
-    frame.symbol = symbols[row];
+    frame.symbol = NativeSymbolIndex(symbols[row]);
     frame.line = or_zero(lines[row]);
     frame.column = or_zero(columns[row]);
     frame.inner_window_id = windows[row];
-    frame.implementation = strings(implementations[row]);
+    frame.implementation = name_of(implementations[row]);
     set_category(frame, categories[row], subcategories[row], around);
-    if (const auto name = strings.to[frame.name];
-        frame.has_address() && name.starts_with("0x") && parse_hex(name)) {
-      frame.name = no_index;  // Only a placeholder.
-    }
-    thread.frames.push_back(frame);
+    const std::string_view name = name_of.functions.names[function.name];
+    const bool is_placeholder = frame.address && name.starts_with("0x") && parse_hex(name);
+    frame.function = is_placeholder ? FunctionIndex() : name_of.functions.add(function);
+    stacks.frames.add(frame);
   }
 }
 
-void read_stacks(json::Value owner, Thread& thread) {
+void read_stacks(json::Value owner, StackTable& stacks) {
   const TableReader table(owner, "stackTable", "frame");
-  const auto frames = table.required("frame", thread.frames.size());
+  const auto frames = table.required("frame", stacks.frames.size());
   const bool has_offsets = table.has("prefixOffset");
   const std::string_view column = has_offsets ? "prefixOffset" : "prefix";
   const auto prefixes = has_offsets ? table.required(column, no_index) : table.indices(column);
   if (!has_offsets && table.size() > 0 && TableReader(owner, "stackTable", column).size() == 0) {
     table.fail(column, 0, "is missing");
   }
-  thread.stacks.reserve(table.size());
+  stacks.stacks.reserve(table.size());
   for (Index row = 0; row < table.size(); ++row) {
     const Index cell = prefixes[row];
     if (has_offsets ? cell > row : cell != no_index && cell >= row) {
       table.fail(column, row, "does not refer to an earlier row");
     }
-    thread.stacks.push_back({!has_offsets ? cell : cell == 0 ? no_index : row - cell, frames[row]});
+    const Index prefix = !has_offsets ? cell : (cell == 0 ? no_index : row - cell);
+    stacks.stacks.add({StackIndex(prefix), FrameIndex(frames[row])});
   }
 }
 
 }  // namespace
 
-void read_strings(json::Value array, StringTable& strings) {
+void read_strings(json::Value array, SourceStrings& strings) {
   if (array) {
     std::string storage;
     json::Cursor cursor = array.cursor();
@@ -161,40 +192,45 @@ void read_strings(json::Value array, StringTable& strings) {
   }
 }
 
-void read_stack_tables(json::Value owner, std::span<const Index> libraries,
-                       const Surroundings& around, const StringMap& strings, Thread& thread) {
-  read_symbols(owner, libraries, strings, thread);
-  read_frames(owner, libraries, around, strings, thread);
-  read_stacks(owner, thread);
+StackTable read_stack_table(json::Value owner, std::span<const LibraryIndex> libraries,
+                            const Surroundings& around, const SourceStrings& strings,
+                            FunctionTable& functions) {
+  StackTable table;
+  read_symbols(owner, libraries, {strings, functions}, table);
+  read_frames(owner, libraries, around, {strings, functions}, table);
+  read_stacks(owner, table);
+  return table;
 }
 
-void nudge_return_addresses(Thread& thread) {
-  ThreadBuilder fresh;
-  std::vector<Index> as_caller;
+void nudge_return_addresses(Thread& thread, StackTable& table) {
+  StackTableBuilder fresh;
+  IndexedVector<StackIndex, StackIndex> as_caller;
   const auto add = [&](const StackRow& row, bool is_caller) {
-    FrameRow frame = thread.frames[row.frame];
-    frame.address = is_caller && frame.has_address() ? nudge(frame.address) : frame.address;
-    return fresh.stack(mapped(as_caller, row.prefix), fresh.frame(frame));
+    FrameRow frame = table.frames[row.frame];
+    if (const Address address = frame.address; is_caller && address) {
+      frame.address = {address.library(), address.space(), nudge(address.value())};
+    }
+    return fresh.stack(row.prefix ? as_caller[row.prefix] : row.prefix, fresh.frame(frame));
   };
   // Only rows that are used as callers get that form, so no address is looked up in vain.
-  std::vector<bool> is_called(thread.stacks.size());
-  std::vector<Index> samples = std::exchange(thread.samples.stack, {});
-  for_each_stack_reference(thread, [&](Index stack) { is_called[stack] = true; });
-  for (const StackRow& row : thread.stacks) {
-    if (row.prefix != no_index) {
+  IndexedVector<StackIndex, bool> is_called(table.stacks.size());
+  std::vector<StackIndex> samples = std::exchange(thread.samples.stack, {});
+  for_each_stack_reference(thread, [&](StackIndex stack) { is_called[stack] = true; });
+  for (const StackRow& row : table.stacks) {
+    if (row.prefix) {
       is_called[row.prefix] = true;
     }
   }
-  for (Index row = 0; row < thread.stacks.size(); ++row) {
-    as_caller.push_back(is_called[row] ? add(thread.stacks[row], true) : no_index);
+  for (const StackIndex row : table.stacks.indices()) {
+    as_caller.push_back(is_called[row] ? add(table.stacks[row], true) : StackIndex());
   }
-  for_each_stack_reference(thread, [&](Index& stack) { stack = as_caller[stack]; });
-  for (Index& stack : samples) {
-    stack = stack == no_index ? no_index : add(thread.stacks[stack], false);
+  for_each_stack_reference(thread, [&](StackIndex& stack) { stack = as_caller[stack]; });
+  for (StackIndex& stack : samples) {
+    stack = stack ? add(table.stacks[stack], false) : stack;
   }
   thread.samples.stack = std::move(samples);
-  thread.frames = std::move(fresh.thread.frames);
-  thread.stacks = std::move(fresh.thread.stacks);
+  table.frames = std::move(fresh.table.frames);
+  table.stacks = std::move(fresh.table.stacks);
 }
 
 }  // namespace symbolicate::processed

@@ -1,26 +1,31 @@
 #include "formats/profiles/processed/thread_writer.h"
 
-#include <array>
 #include <cmath>
 
 #include "base/text.h"
 #include "formats/profiles/processed/column_writer.h"
 #include "formats/profiles/processed/func_table.h"
+#include "formats/profiles/processed/metric_columns.h"
 
 namespace symbolicate::processed {
 namespace {
 
-void write_samples(const Samples& samples, bool has_cpu_unit, Sink& out) {
-  static constexpr std::array weight_types{R"("samples")", R"("tracing-ms")", R"("bytes")"};
-  TableWriter table(out, "samples", samples.size());
-  table.member("weightType", weight_types.at(static_cast<std::size_t>(samples.weight_type)))
-      .column<cell::index>("stack", samples.stack)
-      .column<cell::time>("time", samples.time);
-  if (samples.weight.empty()) {
-    table.member("weight", "null");
-  } else {
-    table.column<cell::number>("weight", samples.weight);
+/// A thread's references to stacks, as the table that is written with it numbers them.
+struct OwnStacks {
+  StackCopier* copier;  ///< Null if that is the table which they refer to.
+
+  StackIndex operator()(StackIndex stack) const {
+    return copier != nullptr ? (*copier)(stack) : stack;
   }
+};
+
+void write_samples(const Samples& samples, const MetricWriter& metrics, OwnStacks own,
+                   bool has_cpu_unit, Sink& out) {
+  TableWriter table(out, "samples", samples.size());
+  table.member("weightType", metrics.weight_type())
+      .column<cell::row>("stack", samples.stack, own)
+      .column<cell::time>("time", samples.time);
+  metrics.write_columns(table, out);
   const auto has_values = [](const std::vector<double>& column) {
     return !std::ranges::all_of(column, [](double value) { return std::isnan(value); });
   };
@@ -34,8 +39,8 @@ void write_samples(const Samples& samples, bool has_cpu_unit, Sink& out) {
   table.end();
 }
 
-void write_payload(const Thread& thread, const Marker& marker, Sink& out) {
-  if (marker.cause == no_index) {
+void write_payload(const Thread& thread, const Marker& marker, OwnStacks own, Sink& out) {
+  if (!marker.cause) {
     cell::raw(out, marker.data);
     return;
   }
@@ -45,7 +50,7 @@ void write_payload(const Thread& thread, const Marker& marker, Sink& out) {
   out.put('{');
   out.write(fields);
   out.write(fields.empty() ? R"("cause":{"stack":)" : R"(,"cause":{"stack":)");
-  cell::index(out, cause.stack);
+  cell::row(out, own(cause.stack));
   if (!std::isnan(cause.time)) {
     out.write(R"(,"time":)");
     cell::time(out, cause.time);
@@ -57,20 +62,21 @@ void write_payload(const Thread& thread, const Marker& marker, Sink& out) {
   out.write("}}");
 }
 
-void write_markers(const Thread& thread, Sink& out) {
+void write_markers(const Thread& thread, OwnStacks own, Sink& out) {
   const auto& markers = thread.markers;
   TableWriter(out, "markers", markers.size())
-      .column<cell::integer>("name", markers, &Marker::name)
+      .column<cell::row>("name", markers, &Marker::name)
       .column<cell::time>("startTime", markers, &Marker::start)
       .column<cell::time>("endTime", markers, &Marker::end)
       .column<cell::integer>("phase", markers,
                              [](const Marker& m) { return static_cast<unsigned>(m.phase); })
-      .column<cell::integer>("category", markers, &Marker::category)
-      .column("data", markers, [&](const Marker& marker) { write_payload(thread, marker, out); })
+      .column<cell::row>("category", markers, &Marker::category)
+      .column("data", markers,
+              [&](const Marker& marker) { write_payload(thread, marker, own, out); })
       .end();
 }
 
-void write_allocations(const std::vector<Allocation>& rows, bool are_js, Sink& out) {
+void write_allocations(const std::vector<Allocation>& rows, bool are_js, OwnStacks own, Sink& out) {
   if (rows.empty()) {
     return;
   }
@@ -78,7 +84,7 @@ void write_allocations(const std::vector<Allocation>& rows, bool are_js, Sink& o
   table.member("weightType", R"("bytes")")
       .column<cell::time>("time", rows, &Allocation::time)
       .column<cell::number>("weight", rows, &Allocation::bytes)
-      .column<cell::index>("stack", rows, &Allocation::stack);
+      .column<cell::row>("stack", rows, [&](const Allocation& row) { return own(row.stack); });
   if (are_js) {
     table.column<cell::raw>("className", rows, &Allocation::class_name)
         .column<cell::raw>("typeName", rows, &Allocation::type_name)
@@ -91,49 +97,54 @@ void write_allocations(const std::vector<Allocation>& rows, bool are_js, Sink& o
   table.end();
 }
 
-void write_stacks(const Thread& thread, Index default_category, Sink& out) {
+void write_stacks(const StackTable& table, CategoryIndex default_category, Sink& out) {
   struct Categories {
-    Index category;
+    CategoryIndex category;
     Index subcategory;
   };
-  std::vector<Categories> inherited;
-  inherited.reserve(thread.stacks.size());
-  for (const StackRow& row : thread.stacks) {
-    const FrameRow& frame = thread.frames[row.frame];
-    if (frame.category != no_index) {
+  IndexedVector<StackIndex, Categories> inherited;
+  inherited.reserve(table.stacks.size());
+  for (const StackRow& row : table.stacks) {
+    const FrameRow& frame = table.frames[row.frame];
+    if (frame.category) {
       inherited.push_back({frame.category, frame.subcategory == no_index ? 0 : frame.subcategory});
     } else {
-      inherited.push_back(row.prefix == no_index ? Categories{default_category, 0}
-                                                 : inherited[row.prefix]);
+      inherited.push_back(!row.prefix ? Categories{default_category, 0} : inherited[row.prefix]);
     }
   }
-  TableWriter(out, "stackTable", thread.stacks.size())
-      .column<cell::index>("prefix", thread.stacks, &StackRow::prefix)
-      .column<cell::integer>("frame", thread.stacks, &StackRow::frame)
-      .column<cell::integer>("category", inherited, &Categories::category)
+  TableWriter(out, "stackTable", table.stacks.size())
+      .column<cell::row>("prefix", table.stacks, &StackRow::prefix)
+      .column<cell::row>("frame", table.stacks, &StackRow::frame)
+      .column<cell::row>("category", inherited, &Categories::category)
       .column<cell::integer>("subcategory", inherited, &Categories::subcategory)
       .end();
 }
 
-void write_frames(const Thread& thread, const FuncTable& funcs, Sink& out) {
-  const auto& frames = thread.frames;
+void write_frames(const StackTable& table, const FuncTable& funcs, ThreadStrings& strings,
+                  Sink& out) {
+  const auto& frames = table.frames;
   TableWriter(out, "frameTable", frames.size())
-      .column<cell::signed_index>("address", frames, &FrameRow::address)
+      .column<cell::signed_index>("address", frames,
+                                  [](const FrameRow& row) { return row.address.value(); })
       .column<cell::integer>("inlineDepth", frames, &FrameRow::inline_depth)
       .column<cell::integer>("func", funcs.func_of_frame)
-      .column<cell::index>("nativeSymbol", frames, &FrameRow::symbol)
+      .column<cell::row>("nativeSymbol", frames, &FrameRow::symbol)
       .column<cell::null_if_zero>("line", frames, &FrameRow::line)
       .column<cell::null_if_zero>("column", frames, &FrameRow::column)
-      .column<cell::index>("category", frames, &FrameRow::category)
+      .column<cell::row>("category", frames, &FrameRow::category)
       .column<cell::index>("subcategory", frames, &FrameRow::subcategory)
       .column<cell::integer>("innerWindowID", frames, &FrameRow::inner_window_id)
-      .column<cell::index>("implementation", frames, &FrameRow::implementation)
+      .column<cell::index>("implementation", frames,
+                           [&](const FrameRow& row) { return strings.of(row.implementation); })
       .end();
-  TableWriter(out, "nativeSymbols", thread.symbols.size())
-      .column<cell::integer>("libIndex", thread.symbols, &NativeSymbol::library)
-      .column<cell::integer>("address", thread.symbols, &NativeSymbol::address)
-      .column<cell::integer>("name", thread.symbols, &NativeSymbol::name)
-      .column<cell::null_if_zero>("functionSize", thread.symbols, &NativeSymbol::size)
+  TableWriter(out, "nativeSymbols", table.symbols.size())
+      .column<cell::integer>("libIndex", table.symbols,
+                             [](const NativeSymbol& row) { return row.start.library().row(); })
+      .column<cell::integer>("address", table.symbols,
+                             [](const NativeSymbol& row) { return row.start.value(); })
+      .column<cell::integer>("name", table.symbols,
+                             [&](const NativeSymbol& row) { return strings.of(row.name); })
+      .column<cell::null_if_zero>("functionSize", table.symbols, &NativeSymbol::size)
       .end();
 }
 
@@ -154,25 +165,46 @@ void write_funcs(const FuncTable& table, Sink& out) {
       .column<cell::index>("lib", table.resources, &Resource::library)
       .column<cell::index>("host", table.resources, &Resource::host)
       .end();
-  out.write(R"(,"stringArray":[)");
-  for (Index index = 0; index < table.strings.size(); ++index) {
-    out.write(index == 0 ? "" : ",");
-    json::emit_string(out, table.strings[index]);
-  }
-  out.put(']');
 }
 
 }  // namespace
 
-void write_thread_tables(const Profile& profile, const Thread& thread, Sink& out) {
-  write_samples(thread.samples, !profile.meta.cpu_delta_unit.empty(), out);
-  write_markers(thread, out);
-  write_allocations(thread.js_allocations, true, out);
-  write_allocations(thread.native_allocations, false, out);
-  write_stacks(thread, default_category(profile.meta), out);
-  const FuncTable funcs(profile, thread);
-  write_frames(thread, funcs, out);
+ThreadWriter::ThreadWriter(const Profile& profile, std::string_view shown_metric)
+    : profile_(profile), shown_metric_(shown_metric), strings_(profile.functions) {
+  const auto users = threads_by_stack_table(profile);
+  for (const StackTableIndex table : users.indices()) {
+    if (users[table].size() > 1) {
+      copiers_.try_emplace(table, profile.stack_tables[table], own_part_);
+    }
+  }
+}
+
+void ThreadWriter::write_tables(const Thread& thread, Sink& out) {
+  const auto shared = copiers_.find(thread.stack_table);
+  const OwnStacks own{shared == copiers_.end() ? nullptr : &shared->second};
+  write_samples(thread.samples, {profile_, thread.samples, shown_metric_}, own,
+                !profile_.meta.cpu_delta_unit.empty(), out);
+  write_markers(thread, own, out);
+  write_allocations(thread.js_allocations, true, own, out);
+  write_allocations(thread.native_allocations, false, own, out);
+
+  const StackTable& table = own.copier != nullptr ? own_part_.table : profile_.stacks_of(thread);
+  write_stacks(table, default_category(profile_.meta), out);
+  strings_.start(thread);
+  const FuncTable funcs(profile_, table, strings_);
+  write_frames(table, funcs, strings_, out);
   write_funcs(funcs, out);
+  const char* separator = "";
+  out.write(R"(,"stringArray":[)");
+  for (const std::string_view text : strings_.all()) {
+    out.write(std::exchange(separator, ","));
+    json::emit_string(out, text);
+  }
+  out.put(']');
+  if (own.copier != nullptr) {
+    own.copier->clear();
+    own_part_ = {};
+  }
 }
 
 }  // namespace symbolicate::processed

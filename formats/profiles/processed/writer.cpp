@@ -3,12 +3,13 @@
 #include <fmt/core.h>
 
 #include <cmath>
-#include <unordered_set>
 
 #include "base/json/writer.h"
 #include "base/text.h"
 #include "formats/profiles/processed/column_writer.h"
+#include "formats/profiles/processed/metric_columns.h"
 #include "formats/profiles/processed/thread_writer.h"
+#include "model/unique_ids.h"
 
 namespace symbolicate {
 namespace {
@@ -21,7 +22,8 @@ void write_extra(const std::vector<RawMember>& members, json::Writer& out) {
   }
 }
 
-void write_meta(const Meta& meta, json::Writer& out) {
+void write_meta(const Profile& profile, json::Writer& out) {
+  const Meta& meta = profile.meta;
   out.begin_object().key("preprocessedProfileVersion").integer(processed_version);
   out.key("interval").number(meta.interval).key("startTime").number(meta.start_time);
   out.key("processType").integer(0).key("product").string(meta.product);
@@ -30,6 +32,7 @@ void write_meta(const Meta& meta, json::Writer& out) {
   out.key("samplesIdleThreads").boolean(meta.samples_idle_threads);
   out.key("hasTimes").boolean(meta.has_times);
   out.key("markersShareClock").boolean(meta.markers_share_clock);
+  processed::write_metric_meta(profile, out);
   if (!std::isnan(meta.profiling_start)) {
     out.key("profilingStartTime").raw(json::time_text(meta.profiling_start));
     out.key("profilingEndTime").raw(json::time_text(meta.profiling_end));
@@ -86,24 +89,8 @@ void write_open(json::Writer& head, Sink& out) {
   out.write(text.substr(0, text.size() - 1));
 }
 
-/// The viewer groups tracks by pid, and tells threads apart by tid.
-class UniqueIds {
- public:
-  std::string take(const std::string& wanted) {
-    std::string id = wanted.empty() ? "0" : wanted;
-    while (!taken_.insert(id).second) {
-      id = fmt::format("{}.{}", wanted.empty() ? "0" : wanted, ++repeats_);
-    }
-    return id;
-  }
-
- private:
-  std::unordered_set<std::string> taken_;
-  std::size_t repeats_ = 0;
-};
-
 void write_thread(const Profile& profile, const Thread& thread, const std::string& pid,
-                  const std::string& tid, Sink& out) {
+                  const std::string& tid, processed::ThreadWriter& tables, Sink& out) {
   const Process& process = profile.processes[thread.process];
   json::Writer head;
   const auto time = [&](std::string_view key, double value) {
@@ -129,29 +116,29 @@ void write_thread(const Profile& profile, const Thread& thread, const std::strin
   });
   write_extra(thread.extra, head);
   write_open(head, out);
-  processed::write_thread_tables(profile, thread, out);
+  tables.write_tables(thread, out);
   out.put('}');
 }
 
 /// Of the counter's process: its main thread, else any of its threads, else none.
-Index thread_of(const Profile& profile, const Counter& counter) {
-  Index found = no_index;
-  for (Index index = 0; index < profile.threads.size(); ++index) {
+ThreadIndex thread_of(const Profile& profile, const Counter& counter) {
+  ThreadIndex found;
+  for (const ThreadIndex index : profile.threads.indices()) {
     const Thread& thread = profile.threads[index];
     if (thread.process == counter.process &&
-        (found == no_index || (thread.is_main && !profile.threads[found].is_main))) {
+        (!found || (thread.is_main && !profile.threads[found].is_main))) {
       found = index;
     }
   }
   return found;
 }
 
-void write_counter(const Counter& counter, const std::string& pid, Index thread, Sink& out) {
+void write_counter(const Counter& counter, const std::string& pid, ThreadIndex thread, Sink& out) {
   namespace cell = processed::cell;
   json::Writer head;
   head.begin_object().key("name").string(counter.name).key("category").string(counter.category);
   head.key("description").string(counter.description).key("pid").string(pid);
-  head.key("mainThreadIndex").integer(thread);
+  head.key("mainThreadIndex").integer(thread.row());
   write_open(head, out);
   processed::TableWriter table(out, "samples", counter.time.size());
   table.column<cell::time>("time", counter.time).column<cell::number>("count", counter.count);
@@ -164,34 +151,35 @@ void write_counter(const Counter& counter, const std::string& pid, Index thread,
 
 }  // namespace
 
-void write_processed(const Profile& profile, const WriteContext& /*context*/, Sink& out) {
+void write_processed(const Profile& profile, const WriteContext& context, Sink& out) {
   json::Writer head;
-  write_meta(profile.meta, head.begin_object().key("meta"));
+  write_meta(profile, head.begin_object().key("meta"));
   head.key("libs").array(profile.libraries, [&](auto& lib) { write_library(lib, head); });
   head.key("pages").array(profile.pages, [&](const Page& page) { write_page(page, head); });
   write_open(head, out);
 
   UniqueIds unique_pids;
-  std::vector<std::string> pids;
+  IndexedVector<ProcessIndex, std::string> pids;
   pids.reserve(profile.processes.size());
   for (const Process& process : profile.processes) {
-    pids.push_back(unique_pids.take(process.pid));
+    pids.push_back(unique_pids.take(process.pid.empty() ? "0" : process.pid));
   }
   const char* separator = "";
   out.write(R"(,"counters":[)");
   for (const Counter& counter : profile.counters) {
-    if (const Index thread = thread_of(profile, counter);
-        thread != no_index && !counter.time.empty()) {
+    if (const ThreadIndex thread = thread_of(profile, counter); thread && !counter.time.empty()) {
       out.write(std::exchange(separator, ","));
       write_counter(counter, pids[counter.process], thread, out);
     }
   }
   UniqueIds tids;
+  processed::ThreadWriter tables(profile, context.metric);
   separator = "";
   out.write(R"(],"threads":[)");
   for (const Thread& thread : profile.threads) {
     out.write(std::exchange(separator, ","));
-    write_thread(profile, thread, pids[thread.process], tids.take(thread.tid), out);
+    write_thread(profile, thread, pids[thread.process],
+                 tids.take(thread.tid.empty() ? "0" : thread.tid), tables, out);
   }
   out.write("]}\n");
 }

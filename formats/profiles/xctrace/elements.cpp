@@ -94,7 +94,7 @@ Value Elements::define(pugi::xml_node node, int depth) {
   } else if (name == "source") {
     value = {node.attribute("line").as_uint(), find(children, Kind::path).row, Kind::source};
   } else if (name == "path") {
-    value = {0, recording_.string(node.child_value()), Kind::path};
+    value = {0, recording_.file(node.child_value()).row(), Kind::path};
   } else if (name == "text-addresses") {
     value = define_addresses(node.child_value());
   } else if (name != "sentinel") {
@@ -112,7 +112,7 @@ Value Elements::define_process(std::string_view label, std::span<const Value> ch
   if (is_new) {
     known->second = recording_.add_process(label, std::to_string(pid));
   }
-  return {pid, known->second, Kind::process};
+  return {pid, known->second.row(), Kind::process};
 }
 
 /// "NAME  0xTID (PROCESS, pid: N)", or from Xcode 26 "NAME (0xTID) (PROCESS, pid: N)".
@@ -126,11 +126,11 @@ Value Elements::define_thread(std::string_view label, std::span<const Value> chi
   const auto [known, is_new] = threads_.try_emplace({process, tid});
   if (is_new) {
     const std::string id = std::to_string(tid);
-    known->second =
-        recording_.add_thread(process, label.empty() ? "Thread " + id : std::string(label), id);
+    known->second = recording_.add_thread(ProcessIndex(process),
+                                          label.empty() ? "Thread " + id : std::string(label), id);
     recording_.profile.threads.back().is_main = label == "Main Thread";
   }
-  return {tid, known->second, Kind::thread};
+  return {tid, known->second.row(), Kind::thread};
 }
 
 Value Elements::define_binary(pugi::xml_node node) {
@@ -138,13 +138,12 @@ Value Elements::define_binary(pugi::xml_node node) {
   ModuleId id = apple::module_of(path.value(), node.attribute("UUID").value());
   id.arch = node.attribute("arch").value();
   return {parse_hex(node.attribute("load-addr").value()).value_or(no_address),
-          recording_.libraries.add({std::move(id)}), Kind::binary};
+          recording_.libraries.add({std::move(id)}).row(), Kind::binary};
 }
 
-/// Sites are numbered as `frames_` is.
 Value Elements::add_frame(const FrameRow& frame) {
-  frames_.push_back(frame);
-  return {1, recording_.new_site({.what = frames_.size() - 1}), Kind::frame};
+  frames_.push_back(recording_.frame(frame));
+  return {1, static_cast<Index>(frames_.size() - 1), Kind::frame};
 }
 
 Value Elements::define_frame(pugi::xml_node node, std::span<const Value> children) {
@@ -154,13 +153,12 @@ Value Elements::define_frame(pugi::xml_node node, std::span<const Value> childre
   const Value binary = find(children, Kind::binary);
   const Value source = find(children, Kind::source);
   // Even the innermost address is one past its instruction.
-  FrameRow frame = binary.kind == Kind::binary && address != no_address && address >= binary.number
-                       ? FrameRow{.name = recording_.string(name),
-                                  .library = binary.row,
-                                  .address = nudge(address - binary.number),
-                                  .kind = FrameKind::native}
-                       : recording_.unplaced_frame(name, "", address);
-  frame.file = source.row;
+  FrameRow frame =
+      binary.kind == Kind::binary && address != no_address && address >= binary.number
+          ? recording_.native_frame(
+                name, Address::relative(LibraryIndex(binary.row), nudge(address - binary.number)))
+          : recording_.unplaced_frame(name, "", address);
+  frame.file = NameIndex(source.row);
   frame.line = static_cast<std::uint32_t>(source.number);
   return add_frame(frame);
 }
@@ -184,7 +182,7 @@ Value Elements::define_stack(pugi::xml_node node, std::span<const Value> childre
       if (++result.number > max_frames) {
         throw Damage{node.offset_debug(), "a backtrace has more than a million frames"};
       }
-      result.row = recording_.stack(result.row, child->row + i);
+      result.row = recording_.stack(StackIndex(result.row), frames_[child->row + i]).row();
     }
   }
   return result;

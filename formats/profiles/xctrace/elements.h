@@ -26,7 +26,7 @@ enum class Kind : std::uint8_t {
 };
 
 /// What an element stands for: a number, or a row of the table of its kind. A `frame` is a run of
-/// `number` sites from `row`.
+/// `number` frames from `row`.
 struct Value {
   std::uint64_t number = 0;
   Index row = no_index;
@@ -47,9 +47,8 @@ class Elements {
 
   Value value_of(pugi::xml_node node, int depth = 0);
   /// For a row that names none.
-  Index unknown_thread() { return define_thread("", {}).row; }
+  ThreadIndex unknown_thread() { return ThreadIndex(define_thread("", {}).row); }
 
-  [[nodiscard]] const FrameRow& frame_of(const Site& site) const { return frames_[site.what]; }
   [[nodiscard]] bool has_bare_addresses() const { return has_bare_addresses_; }
 
  private:
@@ -67,10 +66,10 @@ class Elements {
   /// By id. Those count up from 1, but a file may give any.
   std::vector<Value> dense_{Value{}};
   std::map<std::uint64_t, Value> sparse_;
-  std::vector<Value> children_;  ///< Of the elements being defined, outermost first.
-  std::vector<FrameRow> frames_;
-  std::map<std::pair<std::uint64_t, std::string>, Index> processes_;
-  std::map<std::pair<Index, std::uint64_t>, Index> threads_;
+  std::vector<Value> children_;     ///< Of the elements being defined, outermost first.
+  std::vector<FrameIndex> frames_;  ///< As they were defined.
+  std::map<std::pair<std::uint64_t, std::string>, ProcessIndex> processes_;
+  std::map<std::pair<Index, std::uint64_t>, ThreadIndex> threads_;
   bool has_bare_addresses_ = false;
 };
 

@@ -57,10 +57,11 @@ class Tables {
     if (cells[time].kind != Kind::number) {
       throw Damage{row.offset_debug(), "a row has no time"};
     }
-    const Index owner =
-        cells[thread].kind == Kind::thread ? cells[thread].row : elements_.unknown_thread();
-    recording_.sample(owner, cells[stack].kind == Kind::stack ? cells[stack].row : no_index,
-                      static_cast<double>(cells[time].number) / 1e6);
+    const ThreadIndex owner = cells[thread].kind == Kind::thread ? ThreadIndex(cells[thread].row)
+                                                                 : elements_.unknown_thread();
+    recording_.sample(
+        owner, cells[stack].kind == Kind::stack ? StackIndex(cells[stack].row) : StackIndex(),
+        static_cast<double>(cells[time].number) / 1e6);
     recording_.profile.threads[owner].samples.cpu_delta.push_back(
         cells[weight].kind == Kind::number ? static_cast<double>(cells[weight].number) : no_value);
   }
@@ -78,7 +79,7 @@ class Tables {
       recording_.note("no-modules", "it names no binaries; export it with Xcode 14.3 or later");
     }
     recording_.profile.meta.product = "Instruments";
-    return std::move(recording_).finish([&](const Site& site) { return elements_.frame_of(site); });
+    return std::move(recording_).finish();
   }
 
  private:

@@ -110,9 +110,9 @@ Index Images::find_listed(Index process, std::uint64_t address) const {
   return index == no_index ? kernel_.at_start.find(address) : index;
 }
 
-Index Images::library(Index index) {
+LibraryIndex Images::library(Index index) {
   Image& image = images_[index];
-  if (image.library == no_index) {
+  if (!image.library) {
     ModuleId id{.name = std::string(base_name(image.path)), .path = image.path};
     id.code_id = image.stamp == 0 ? "" : fmt::format("{:08X}{:x}", image.stamp, image.size);
     if (const auto pdb = pdbs_.find(build_of(image)); pdb != pdbs_.end()) {

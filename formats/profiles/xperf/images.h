@@ -30,7 +30,7 @@ class Images {
   [[nodiscard]] std::uint64_t base(Index image) const { return images_[image].base; }
   /// Gives each image its PDB. Call it once all rows are in, and before `library`.
   void identify();
-  Index library(Index index);
+  LibraryIndex library(Index index);
 
  private:
   struct Image {
@@ -42,7 +42,7 @@ class Images {
     std::uint64_t loaded = 0;  ///< 0 if that was before tracing began.
     std::uint64_t unloaded = ~std::uint64_t{0};
     bool is_kernel = false;
-    Index library = no_index;
+    LibraryIndex library{};
   };
   struct Pdb {
     std::string debug_id;

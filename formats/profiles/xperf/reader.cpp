@@ -39,8 +39,8 @@ class SampleReader {
     images_.identify();
     join_later_runs();
     for (Sample& sample : samples_) {
-      if (sample.stack == no_index) {
-        sample.stack = push(no_index, sample, sample.counter, false);
+      if (!sample.stack) {
+        sample.stack = push({}, sample, sample.counter, false);
       }
       recording_.sample(sample.thread, sample.stack, static_cast<double>(sample.time) / 1000,
                         sample.count);
@@ -49,7 +49,8 @@ class SampleReader {
     recording_.profile.meta.start_time = dump_.start_time;
     recording_.profile.meta.interval = interval_;
     recording_.profile.warnings = dump_.warnings;
-    return std::move(recording_).finish([&](const Site& site) { return frame_of(site); });
+    sites_.fill([&](const Site& site) { return frame_of(site); });
+    return std::move(recording_).finish();
   }
 
  private:
@@ -62,8 +63,8 @@ class SampleReader {
     std::uint64_t tid;
     Frame counter;
     double count;
-    Index thread;
-    Index stack = no_index;
+    ThreadIndex thread;
+    StackIndex stack{};
     bool ends_in_kernel = false;  ///< Its outermost frame so far is the kernel's.
   };
   /// Rows of `Stack`, innermost first.
@@ -72,8 +73,16 @@ class SampleReader {
     std::uint64_t tid = 0;
     std::vector<Frame> frames{};
   };
-  /// In `Site::where`, marks a process in place of an image that is not known yet.
-  static constexpr Index process_mark = Index{1} << 31;
+  struct Site {
+    std::uint64_t address;
+    Index image;    ///< None if it is not known yet.
+    Index process;  ///< Set only then.
+    Index name;
+    bool is_caller;
+
+    bool operator==(const Site&) const = default;
+    [[nodiscard]] std::uint64_t hash() const { return hash_of(address, image, process, name); }
+  };
 
   void add(const Row& row) {
     switch (row.event) {
@@ -85,7 +94,7 @@ class SampleReader {
       case Event::image_found:
       case Event::image_unload:
       case Event::pdb:
-        return images_.add(row, tasks_.process_of(row));
+        return images_.add(row, tasks_.process_of(row).row());
       case Event::interval:
         return set_interval(row);
       case Event::other:
@@ -169,22 +178,21 @@ class SampleReader {
   }
 
   Index image_of(const Sample& sample, const Frame& frame) const {
-    return images_.find(recording_.profile.threads[sample.thread].process, frame.address,
+    return images_.find(recording_.profile.threads[sample.thread].process.row(), frame.address,
                         sample.time);
   }
 
-  Index push(Index stack, const Sample& sample, const Frame& frame, bool is_caller) {
+  StackIndex push(StackIndex stack, const Sample& sample, const Frame& frame, bool is_caller) {
     const Index image = image_of(sample, frame);
-    const Index where = image != no_index
-                            ? image
-                            : recording_.profile.threads[sample.thread].process | process_mark;
+    const Index process =
+        image == no_index ? recording_.profile.threads[sample.thread].process.row() : no_index;
     return recording_.stack(stack,
-                            recording_.site({frame.address, where, frame.name, 0, is_caller}));
+                            sites_.at({frame.address, image, process, frame.name, is_caller}));
   }
 
   void add_run(Index index, std::vector<Frame>& frames) {
     Sample& sample = samples_[index];
-    const bool is_first = sample.stack == no_index;
+    const bool is_first = !sample.stack;
     const auto in_kernel = [&](const Frame& frame) {
       return dump_.is_32_bit ? images_.is_kernel(image_of(sample, frame), frame.address)
                              : is_kernel_address(frame.address);
@@ -192,7 +200,7 @@ class SampleReader {
     if (is_first && in_kernel(sample.counter) && !in_kernel(frames[0])) {
       frames.insert(frames.begin(), sample.counter);  // The kernel's part was not recorded.
     }
-    Index stack = no_index;
+    StackIndex stack;
     for (std::size_t i = frames.size(); i-- > 0;) {
       // Below the kernel, the innermost frame of a program is where it was interrupted.
       const bool calls_kernel = i > 0 ? in_kernel(frames[i - 1]) : sample.ends_in_kernel;
@@ -209,11 +217,11 @@ class SampleReader {
 
   /// A sample in the kernel may get the stack of its program only when it has returned there.
   void join_later_runs() {
-    std::ranges::stable_sort(later_runs_, {}, &std::pair<Index, Index>::first);
-    std::vector<Index> sites;
-    const auto gather = [&](Index stack) {
-      for (; stack != no_index; stack = recording_.stack_row(stack).prefix) {
-        sites.push_back(recording_.stack_row(stack).frame);
+    std::ranges::stable_sort(later_runs_, {}, &std::pair<Index, StackIndex>::first);
+    std::vector<FrameIndex> sites;
+    const auto gather = [&](StackIndex stack) {
+      for (; stack; stack = recording_.stack_table().stacks[stack].prefix) {
+        sites.push_back(recording_.stack_table().stacks[stack].frame);
       }
     };
     for (auto run = later_runs_.begin(); run != later_runs_.end(); ++run) {
@@ -229,23 +237,23 @@ class SampleReader {
   }
 
   FrameRow frame_of(const Site& site) {
-    const Index image = (site.where & process_mark) == 0
-                            ? site.where
-                            : images_.find_listed(site.where & ~process_mark, site.what);
+    const Index image =
+        site.image != no_index ? site.image : images_.find_listed(site.process, site.address);
     const std::string name = dump_.decoded(names_.or_empty(site.name));
     if (image == no_index) {
-      return recording_.unplaced_frame(name, "", site.what);
+      return recording_.unplaced_frame(name, "", site.address);
     }
-    const std::uint64_t address = site.what - images_.base(image);
-    return {
-        .name = recording_.string(name),
-        .library = images_.library(image),
-        .address = site.is_caller ? nudge(address) : address,
-        .category = images_.is_kernel(image, site.what) ? recording_.kernel_category() : no_index,
-        .kind = FrameKind::native};
+    const std::uint64_t address = site.address - images_.base(image);
+    FrameRow frame = recording_.native_frame(
+        name, Address::relative(images_.library(image), site.is_caller ? nudge(address) : address));
+    if (images_.is_kernel(image, site.address)) {
+      frame.category = recording_.kernel_category();
+    }
+    return frame;
   }
 
   Recording recording_;
+  LateFrames<Site> sites_{recording_};
   Dump dump_;
   Tasks tasks_{recording_, dump_};
   Images images_{recording_, dump_};
@@ -254,8 +262,8 @@ class SampleReader {
   std::vector<Sample> samples_;
   std::unordered_map<std::uint64_t, std::vector<Index>> by_thread_;  ///< In time order.
   Run run_;
-  std::unordered_map<std::uint64_t, Run> unclaimed_;  ///< The last of each thread.
-  std::vector<std::pair<Index, Index>> later_runs_;   ///< Samples and stacks.
+  std::unordered_map<std::uint64_t, Run> unclaimed_;      ///< The last of each thread.
+  std::vector<std::pair<Index, StackIndex>> later_runs_;  ///< Samples and stacks.
 };
 
 }  // namespace

@@ -26,20 +26,20 @@ void Tasks::add(const Row& row) {
   }
 }
 
-Index Tasks::process_of(const Row& row) {
+ProcessIndex Tasks::process_of(const Row& row) {
   const auto [name, pid] = row.process();
-  Index& process = processes_[pid].index;
-  if (process == no_index) {
+  ProcessIndex& process = processes_[pid].index;
+  if (!process) {
     process = recording_.add_process(dump_.decoded(name), std::to_string(pid));
   }
   return process;
 }
 
-Index Tasks::thread_of(const Row& row) {
+ThreadIndex Tasks::thread_of(const Row& row) {
   const std::uint64_t tid = row.number(Column::thread);
-  const Index process = process_of(row);
-  Index& thread = threads_.try_emplace(tid, no_index).first->second;
-  if (thread == no_index || recording_.profile.threads[thread].process != process) {
+  const ProcessIndex process = process_of(row);
+  ThreadIndex& thread = threads_[tid];
+  if (!thread || recording_.profile.threads[thread].process != process) {
     thread = recording_.add_thread(process, "Thread " + std::to_string(tid), std::to_string(tid));
   }
   return thread;

@@ -14,12 +14,12 @@ class Tasks {
 
   /// Takes in a row, if it is about a process or a thread.
   void add(const Row& row);
-  Index process_of(const Row& row);
-  Index thread_of(const Row& row);
+  ProcessIndex process_of(const Row& row);
+  ThreadIndex thread_of(const Row& row);
 
  private:
   struct ProcessState {
-    Index index = no_index;
+    ProcessIndex index{};
     bool has_started = false;
     bool has_ended = false;
     bool has_main = false;
@@ -31,7 +31,7 @@ class Tasks {
   Recording& recording_;
   const Dump& dump_;
   std::unordered_map<std::int64_t, ProcessState> processes_;
-  std::unordered_map<std::uint64_t, Index> threads_;
+  std::unordered_map<std::uint64_t, ThreadIndex> threads_;
 };
 
 }  // namespace symbolicate::xperf

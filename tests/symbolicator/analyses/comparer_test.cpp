@@ -18,7 +18,7 @@ class Simulation {
 
   explicit Simulation(unsigned seed) : random_(seed) {
     for (Index rank = 1; rank <= functions; ++rank) {
-      costs_.names.add(std::to_string(rank), NameTable::Kind::native);
+      costs_.names.add(std::to_string(rank), NameKind::native);
       harmonic_sum_ += 1.0 / rank;
     }
     costs_.rows.resize(functions);

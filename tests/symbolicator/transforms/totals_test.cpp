@@ -3,7 +3,7 @@
 #include <map>
 #include <random>
 
-#include "model/builder.h"
+#include "model/library_list.h"
 #include "symbolicator/transforms/merge.h"
 #include "symbolicator/transforms/split.h"
 
@@ -17,12 +17,13 @@ void add_totals(const Profile& profile, Totals& totals, double start = -forever)
   for (const Thread& thread : profile.threads) {
     for (std::size_t row = 0; row < thread.samples.size(); ++row) {
       std::string key = profile.processes[thread.process].name + ";" + thread.name;
-      for (Index stack = thread.samples.stack[row]; stack != no_index;
-           stack = thread.stacks[stack].prefix) {
-        key += ";" + frame_label(profile, thread, thread.frames[thread.stacks[stack].frame]);
+      const StackTable& table = profile.stacks_of(thread);
+      for (StackIndex stack = thread.samples.stack[row]; stack;
+           stack = table.stacks[stack].prefix) {
+        key += ";" + frame_label(profile, table.frame_of(stack));
       }
       if (thread.samples.time[row] >= start) {
-        totals[key] += thread.samples.weight_at(row);
+        totals[key] += thread.samples.count_at(row);
       }
     }
   }
@@ -38,26 +39,39 @@ Profile random_profile(std::minstd_rand& random) {
   profile.meta.start_time = 1e12 + below(100);
   LibraryList libraries(profile.libraries);
   profile.processes = {{.name = name("process", 2)}, {.name = name("process", 2)}};
+  const bool shares_stacks = below(2) == 0;
+  IndexedVector<StackTableIndex, StackTableBuilder> tables;
   for (Index threads = 1 + below(4); threads > 0; --threads) {
-    ThreadBuilder builder;
-    builder.thread.name = name("thread", 3);
-    builder.thread.process = below(2);
+    if (tables.empty() || !shares_stacks) {
+      tables.emplace_back();
+    }
+    StackTableBuilder& builder = tables.back();
+    Thread& thread = profile.threads.emplace_back();
+    thread.stack_table = StackTableIndex(tables.size() - 1);
+    thread.name = name("thread", 3);
+    thread.process = ProcessIndex(below(2));
     const bool has_weights = below(2) == 0;
     for (Index samples = below(40); samples > 0; --samples) {
-      Index stack = no_index;
+      StackIndex stack;
       for (Index depth = below(5); depth > 0; --depth) {
-        const Index library = libraries.add({{.debug_name = name("library", 3)}});
+        const LibraryIndex library = libraries.add({{.debug_name = name("library", 3)}});
         stack = builder.stack(
-            stack, below(2) == 0 ? builder.label(name("f", 4)) : builder.native(library, below(3)));
+            stack, builder.frame(below(2) == 0
+                                     ? FrameRow{profile.functions.add_label(name("f", 4))}
+                                     : FrameRow{.address = Address::relative(library, below(3))}));
       }
-      builder.sample(stack, below(30), has_weights ? 1 + below(5) : 1);
+      const std::size_t row = thread.samples.add(stack, below(30));
+      thread.samples.column(count_metric).set(row, has_weights ? 1 + below(5) : 1);
     }
     for (Index markers = below(4); markers > 0; --markers) {
       const std::string text = name(below(2) == 0 ? "Start of test " : "End of test ", 3);
-      builder.thread.markers.push_back(
-          {.start = static_cast<double>(below(30)), .name = builder.thread.strings.intern(text)});
+      thread.markers.push_back(
+          {.start = static_cast<double>(below(30)), .name = thread.marker_strings.intern(text)});
     }
-    profile.threads.push_back(std::move(builder).finish());
+    sort_by_time(thread);
+  }
+  for (StackTableBuilder& builder : tables) {
+    profile.stack_tables.add(std::move(builder.table));
   }
   return profile;
 }

@@ -1,4 +1,4 @@
-#include "formats/profiles/apple/call_tree.h"
+#include "formats/profiles/apple/report_tree.h"
 
 #include <algorithm>
 
@@ -10,7 +10,7 @@ constexpr std::uint64_t max_count = std::uint64_t{1} << 53;
 
 }  // namespace
 
-void CallTree::open(Index thread, std::optional<std::uint64_t> total, bool all_callers) {
+void ReportTree::open(ThreadIndex thread, std::optional<std::uint64_t> total, bool all_callers) {
   close();
   thread_ = thread;
   process_ = recording_.profile.threads[thread].process;
@@ -22,7 +22,7 @@ void CallTree::open(Index thread, std::optional<std::uint64_t> total, bool all_c
 /// Inlined calls are printed at the address of their function. Recursion repeats an address too,
 /// but with a name that has been there before; and so does a call that never returns, when it is
 /// to the very next function, whose offset is then 0.
-bool CallTree::is_inlined_into_top(Index text) const {
+bool ReportTree::is_inlined_into_top(Index text) const {
   const Node& top = path_.back();
   const FrameText& frame = frames_[text];
   if (top.text == no_index || frames_.address_of(top.text) != frames_.address_of(text) ||
@@ -34,17 +34,17 @@ bool CallTree::is_inlined_into_top(Index text) const {
                       [&](const Node& node) { return frames_[node.text].symbol == frame.symbol; });
 }
 
-Index CallTree::top_stack(bool is_caller) {
+StackIndex ReportTree::top_stack(bool is_caller) {
   Node& top = path_.back();
   if (top.text == no_index) {
     return top.prefix;
   }
-  Index& stack = top.stacks[is_caller ? 1 : 0];
-  if (stack == no_index) {
+  StackIndex& stack = top.stacks[is_caller ? 1 : 0];
+  if (!stack) {
     stack = top.prefix;
     for (auto node = path_.end() - top.inline_depth - 1; node != path_.end(); ++node) {
       stack = recording_.new_stack(
-          stack, frames_.site(node->text, process_, node->inline_depth, is_caller));
+          stack, frames_.frame(node->text, process_, node->inline_depth, is_caller));
       if (uses_ != nullptr) {
         (*uses_)[node->use].is_caller |= is_caller;
       }
@@ -53,8 +53,8 @@ Index CallTree::top_stack(bool is_caller) {
   return stack;
 }
 
-bool CallTree::add(std::size_t depth, const CountedLine& line, Index text,
-                   std::uint64_t line_number) {
+bool ReportTree::add(std::size_t depth, const CountedLine& line, Index text,
+                     std::uint64_t line_number) {
   if (line.number > path_[depth].left) {
     return false;
   }
@@ -90,25 +90,25 @@ bool CallTree::add(std::size_t depth, const CountedLine& line, Index text,
   return true;
 }
 
-bool CallTree::is_incomplete() const {
+bool ReportTree::is_incomplete() const {
   return path_.size() > 1 && std::any_of(path_.begin() + (has_total_ ? 0 : 1), path_.end() - 1,
                                          [](const Node& node) { return node.left > 0; });
 }
 
-void CallTree::close() {
+void ReportTree::close() {
   while (!path_.empty()) {
     pop();
   }
 }
 
-void CallTree::pop() {
+void ReportTree::pop() {
   Node& node = path_.back();
   const bool is_doubted = path_.size() <= doubted_;
   if (node.left > 0 && (path_.size() > 1 || has_total_)) {
-    Index stack = top_stack(is_doubted || all_callers_);
+    StackIndex stack = top_stack(is_doubted || all_callers_);
     if (is_doubted) {
-      const Site missing{frames_.add("<missing from the report>"), process_};
-      stack = recording_.stack(stack, recording_.site(missing));
+      const Index missing = frames_.add("<missing from the report>");
+      stack = recording_.stack(stack, frames_.frame(missing, process_, 0, false));
     } else if (uses_ != nullptr && node.text != no_index) {
       (*uses_)[path_[path_.size() - 1 - node.inline_depth].use].self += node.left;
     }
@@ -119,7 +119,7 @@ void CallTree::pop() {
   doubted_ = std::min(doubted_, path_.size());
 }
 
-void CallTree::add_samples(Node& node, Index stack) {
+void ReportTree::add_samples(Node& node, StackIndex stack) {
   const double interval = recording_.profile.meta.interval;
   double time = 0;
   if (node.steps.first != 0) {

@@ -11,21 +11,21 @@ namespace symbolicate::apple {
 struct FrameUse {
   std::uint64_t line = 0;
   Index text = no_index;
-  Index process = 0;
+  ProcessIndex process{};
   std::uint64_t self = 0;  ///< The samples that end in it.
   bool is_caller = false;
   bool is_inlined = false;
 };
 
 /// Turns the lines of one thread's tree, whose counts include their callees, into samples.
-class CallTree {
+class ReportTree {
  public:
   /// `uses`, if given, gets each frame's line.
-  CallTree(Recording& recording, Frames& frames, std::vector<FrameUse>* uses)
+  ReportTree(Recording& recording, Frames& frames, std::vector<FrameUse>* uses)
       : recording_(recording), frames_(frames), uses_(uses) {}
 
   /// `total` is the thread's number of samples, if its line gives that.
-  void open(Index thread, std::optional<std::uint64_t> total, bool all_callers = false);
+  void open(ThreadIndex thread, std::optional<std::uint64_t> total, bool all_callers = false);
   [[nodiscard]] bool is_open() const { return !path_.empty(); }
   /// The depth that a callee of the last line would have; a root's is 0.
   [[nodiscard]] std::size_t depth() const { return path_.size() - 1; }
@@ -44,9 +44,9 @@ class CallTree {
     std::uint64_t last = 0;
   };
   struct Node {
-    Index text = no_index;    ///< None for the thread, and for a line that only notes a state.
-    Index prefix = no_index;  ///< The stack that it, or what it is inlined into, is called from.
-    std::array<Index, 2> stacks{no_index, no_index};  ///< As a leaf and as a caller, once made.
+    Index text = no_index;  ///< None for the thread, and for a line that only notes a state.
+    StackIndex prefix{};    ///< The stack that it, or what it is inlined into, is called from.
+    std::array<StackIndex, 2> stacks{};  ///< As a leaf and as a caller, once made.
     std::uint16_t inline_depth = 0;
     bool is_kernel = false;
     std::uint64_t left = 0;  ///< Its count, less those of its callees so far.
@@ -56,15 +56,15 @@ class CallTree {
   };
 
   [[nodiscard]] bool is_inlined_into_top(Index text) const;
-  Index top_stack(bool is_caller);
+  StackIndex top_stack(bool is_caller);
   void pop();
-  void add_samples(Node& node, Index stack);
+  void add_samples(Node& node, StackIndex stack);
 
   Recording& recording_;
   Frames& frames_;
   std::vector<FrameUse>* uses_;
-  Index thread_ = 0;
-  Index process_ = 0;
+  ThreadIndex thread_;
+  ProcessIndex process_;
   bool has_total_ = false;
   bool all_callers_ = false;
   std::vector<Node> path_;

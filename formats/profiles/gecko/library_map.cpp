@@ -1,18 +1,18 @@
-#include "formats/profiles/gecko/address_map.h"
+#include "formats/profiles/gecko/library_map.h"
 
 #include <fmt/core.h>
 
 #include <unordered_map>
 
 #include "base/text.h"
-#include "model/builder.h"
 #include "model/identity.h"
+#include "model/library_list.h"
 #include "symbolicate/error.h"
 
 namespace symbolicate::gecko {
 namespace {
 
-using Mapping = AddressMap::Mapping;
+using Mapping = LibraryMap::Mapping;
 
 struct Entry {
   Mapping mapping;
@@ -61,21 +61,21 @@ const Mapping* mapping_at(const std::vector<Mapping>& mappings, std::uint64_t ad
   return after != mappings.begin() && address < after[-1].end ? &after[-1] : nullptr;
 }
 
-Place place_in(const Mapping& mapping, std::uint64_t from_start, Role role) {
+Address place_in(const Mapping& mapping, std::uint64_t from_start, Role role) {
   const std::uint64_t relative =
       (from_start + mapping.offset) & ~std::uint64_t{mapping.is_thumb ? 1U : 0U};
-  return {mapping.library, role == Role::caller ? nudge(relative) : relative};
+  return Address::relative(mapping.library, role == Role::caller ? nudge(relative) : relative);
 }
 
 }  // namespace
 
-std::optional<Place> AddressMap::locate(std::string_view location, Role role) const {
+Address LibraryMap::locate(std::string_view location, Role role) const {
   if (!location.starts_with("0x")) {
-    return std::nullopt;
+    return {};
   }
   auto address = parse_hex(take_until(location, ' '));
   if (!address) {
-    return std::nullopt;
+    return {};
   }
   const Mapping* mapping = nullptr;
   if (consume_prefix(location, "(in ") && location.ends_with(')')) {
@@ -90,8 +90,7 @@ std::optional<Place> AddressMap::locate(std::string_view location, Role role) co
       mapping = mapping_at(mappings, *address &= 0xFFFFFFFF);
     }
   }
-  return mapping != nullptr ? std::optional(place_in(*mapping, *address - mapping->start, role))
-                            : std::nullopt;
+  return mapping != nullptr ? place_in(*mapping, *address - mapping->start, role) : Address();
 }
 
 ModuleId read_module_id(json::Value entry) {
@@ -125,7 +124,7 @@ ModuleId read_module_id(json::Value entry) {
   return normal_module_id(std::move(id));
 }
 
-std::vector<AddressMap> read_address_maps(std::span<const json::Value> libs, std::string_view abi,
+std::vector<LibraryMap> read_library_maps(std::span<const json::Value> libs, std::string_view abi,
                                           Profile& profile) {
   std::vector<std::vector<Entry>> processes(libs.size());
   for (std::size_t i = 0; i < libs.size(); ++i) {
@@ -142,7 +141,7 @@ std::vector<AddressMap> read_address_maps(std::span<const json::Value> libs, std
 
   const std::string_view processor = take_until(abi, '-');
   LibraryList libraries(profile.libraries);
-  std::vector<AddressMap> maps;
+  std::vector<LibraryMap> maps;
   for (auto& entries : processes) {
     auto& mappings = maps.emplace_back().mappings;
     for (auto& [mapping, id] : entries) {

@@ -1,0 +1,46 @@
+#include "formats/profiles/processed/thread_strings.h"
+
+namespace symbolicate::processed {
+
+void ThreadStrings::start(const Thread& thread) {
+  thread_ = &thread;
+  all_.clear();
+  of_name_.clear();
+  others_ = {};
+  of_other_.clear();
+  for (const std::string_view text : thread.marker_strings) {
+    const Index index = add(text);
+    if (const NameIndex name = names_.find(text); name && of_name_.find(name) == nullptr) {
+      of_name_[name] = index;
+    }
+  }
+}
+
+Index ThreadStrings::of(NameIndex name) {
+  if (!name) {
+    return no_index;
+  }
+  const Index* const known = of_name_.find(name);
+  return known != nullptr ? *known : of_name_[name] = add(names_[name]);
+}
+
+Index ThreadStrings::of(std::string_view text) {
+  if (const MarkerStringIndex own = thread_->marker_strings.find(text)) {
+    return own.row();
+  }
+  if (const NameIndex name = names_.find(text)) {
+    return of(name);
+  }
+  const Index other = others_.intern(text);
+  if (other == of_other_.size()) {
+    of_other_.push_back(add(others_[other]));
+  }
+  return of_other_[other];
+}
+
+Index ThreadStrings::add(std::string_view text) {
+  all_.push_back(text);
+  return static_cast<Index>(all_.size() - 1);
+}
+
+}  // namespace symbolicate::processed

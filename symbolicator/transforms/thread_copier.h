@@ -1,0 +1,34 @@
+#pragma once
+
+#include <map>
+
+#include "model/copier.h"
+#include "symbolicator/transforms/payloads.h"
+#include "symbolicator/transforms/time_set.h"
+
+namespace symbolicate {
+
+/// Copies parts of threads from one profile into another, with only the stacks, functions and
+/// libraries that those parts use. The copies do not refer to the source.
+class ThreadCopier {
+ public:
+  ThreadCopier(const Profile& from, CopyTarget& to, double time_shift = 0);
+
+  /// Appends to `to` the samples and allocations within `times`, and the markers that overlap it.
+  /// Their stacks go to `stacks`, which must be the same for threads that share a stack table.
+  void copy(const Thread& from, const TimeSet& times, Thread& to, StackTableBuilder& stacks);
+
+ private:
+  class OneThread;
+
+  const Profile& from_;
+  double time_shift_;
+  Renumbering renumbering_;
+  PayloadMover payloads_;
+  std::map<StackTableIndex, StackCopier> stack_copiers_;
+};
+
+/// A thread's names and lifetime, without samples or markers.
+[[nodiscard]] Thread empty_copy(const Thread& thread);
+
+}  // namespace symbolicate
