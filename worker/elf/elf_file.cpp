@@ -27,6 +27,7 @@ class Reader {
   void fill(ElfFile& elf) {
     elf.machine = file_.getHeader().e_machine;
     read_segments(elf);
+    elf.entry_point = file_.getHeader().e_entry - base_;
     read_sections(elf);
     elf.code = flatten(elf.code);
     read_dynamic(elf);
@@ -43,6 +44,8 @@ class Reader {
       if (header.p_type == PT_NOTE && elf.build_id.empty()) {
         elf.build_id =
             build_id_in_notes(bytes_.substr(header.p_offset, header.p_filesz), elf.little_endian);
+      } else if (header.p_type == PT_GNU_EH_FRAME) {
+        elf.frame_index = {header.p_vaddr - base_, header.p_vaddr - base_ + header.p_filesz};
       } else if (header.p_type == PT_LOAD) {
         base_ = elf.base = std::exchange(elf.is_loadable, true) ? elf.base : header.p_vaddr;
         const std::uint64_t address = header.p_vaddr - base_;
@@ -201,7 +204,7 @@ std::string arch_of(const ElfFile& elf) {
 
 }  // namespace
 
-ElfFile::ElfFile(std::string_view bytes) {
+ElfFile::ElfFile(std::string_view bytes) : contents(bytes) {
   if (!bytes.starts_with("\177ELF") || bytes.size() < EI_NIDENT) {
     throw Error("it has no whole ELF header");
   }
@@ -221,9 +224,9 @@ ElfFile::Section ElfFile::section(std::string_view name) const {
   return found == sections.end() ? Section{} : *found;
 }
 
-DwarfSections ElfFile::dwarf(MappedFile file) const {
+DwarfSections ElfFile::dwarf(MappedFile file, DwarfSections::Use use) const {
   using Packing = DwarfSections::Packing;
-  DwarfSections dwarf(std::move(file), little_endian);
+  DwarfSections dwarf(std::move(file), little_endian, use);
   for (const Section& section : sections) {
     std::string_view name = section.name;
     const llvm::StringRef bytes = section.bytes;

@@ -9,6 +9,7 @@
 
 #include "model/symbol_table.h"
 #include "worker/dwarf/sections.h"
+#include "worker/loaded_bytes.h"
 #include "worker/symbol_list.h"
 
 namespace symbolicate::worker {
@@ -29,8 +30,14 @@ struct ElfFile {
   /// An empty one if there is no such section.
   [[nodiscard]] Section section(std::string_view name) const;
   /// `file` holds this one's bytes.
-  [[nodiscard]] DwarfSections dwarf(MappedFile file) const;
+  [[nodiscard]] DwarfSections dwarf(MappedFile file,
+                                    DwarfSections::Use use = DwarfSections::Use::lookups) const;
+  /// The rest of the segment that holds `address`; empty if the file does not have it.
+  [[nodiscard]] std::string_view bytes_at(std::uint64_t address) const {
+    return loaded_bytes(contents, segments, address);
+  }
 
+  std::string_view contents;
   bool little_endian = true;
   bool is_64_bit = true;
   bool is_loadable = false;  ///< A program or library, or its debug file; not an object file.
@@ -39,6 +46,8 @@ struct ElfFile {
   std::string build_id;  ///< In hex.
   std::string soname;
   std::uint64_t base = 0;
+  std::uint64_t entry_point = 0;
+  Range frame_index;  ///< Where .eh_frame_hdr is loaded.
   std::vector<Section> sections;
   std::vector<Segment> segments;  ///< Empty if the file no longer tells.
   std::vector<Range> code;        ///< Rising and disjoint.

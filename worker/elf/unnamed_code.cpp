@@ -7,6 +7,7 @@
 #include <ranges>
 
 #include "worker/elf/elf_file.h"
+#include "worker/elf/frame_index.h"
 
 namespace symbolicate::worker {
 namespace {
@@ -43,32 +44,17 @@ std::optional<std::uint64_t> arm64_slot(std::string_view stub, std::uint64_t add
   return (address & ~std::uint64_t{0xfff}) + (pages << 12) + std::uint64_t{ldr >> 10 & 0xfff} * 8;
 }
 
-/// The first start after `address` among `count` rising ones.
-std::optional<std::uint64_t> start_after(std::uint64_t address, std::size_t count,
-                                         const std::function<std::uint64_t(std::size_t)>& start) {
-  const auto rows = std::views::iota(std::size_t{0}, count);
+/// Where the first function after `address` starts, by the index of 32-bit Arm's unwind tables.
+std::optional<std::uint64_t> next_arm_function(const ElfFile& elf, const ElfFile::Section& index,
+                                               std::uint64_t address) {
+  constexpr std::size_t row_size = 8;
+  const auto start = [&](std::size_t row) {
+    return index.address + row * row_size +
+           sign_extended<31>(word_at(index.bytes, row * row_size, elf.little_endian));
+  };
+  const auto rows = std::views::iota(std::size_t{0}, index.bytes.size() / row_size);
   const auto found = std::ranges::upper_bound(rows, address, {}, start);
   return found == rows.end() ? std::nullopt : std::optional(start(*found));
-}
-
-std::optional<std::uint64_t> next_function(const ElfFile& elf, const ElfFile::Section& frames,
-                                           const ElfFile::Section& arm_index,
-                                           std::uint64_t address) {
-  constexpr std::size_t row_size = 8;
-  constexpr std::size_t header_size = 12;
-  // Version 1, and the encodings that all linkers use: rows of two 32-bit offsets from the section.
-  if (frames.bytes.starts_with("\x01\x1b\x03\x3b") && frames.bytes.size() >= header_size) {
-    return start_after(
-        address, (frames.bytes.size() - header_size) / row_size, [&](std::size_t row) {
-          return frames.address +
-                 sign_extended<32>(
-                     word_at(frames.bytes, header_size + row * row_size, elf.little_endian));
-        });
-  }
-  return start_after(address, arm_index.bytes.size() / row_size, [&](std::size_t row) {
-    return arm_index.address + row * row_size +
-           sign_extended<31>(word_at(arm_index.bytes, row * row_size, elf.little_endian));
-  });
 }
 
 }  // namespace
@@ -94,11 +80,13 @@ void add_stubs(const ElfFile& elf, TextArena& names, std::vector<CodeSymbol>& sy
 }
 
 void bound_by_unwind_tables(const ElfFile& elf, std::vector<CodeSymbol>& symbols) {
-  const auto frames = elf.section(".eh_frame_hdr");
+  const FrameIndex frames(elf);
   const auto arm_index = elf.section(".ARM.exidx");
   for (std::size_t i = symbols.size(); i-- > 0;) {
     if (symbols[i].size == 0 && !symbols[i].name.empty()) {
-      if (const auto next = next_function(elf, frames, arm_index, symbols[i].address)) {
+      if (const std::size_t row = frames.row_after(symbols[i].address); row < frames.size()) {
+        symbols.push_back({.address = frames.function(row)});
+      } else if (const auto next = next_arm_function(elf, arm_index, symbols[i].address)) {
         symbols.push_back({.address = *next});
       }
     }

@@ -1,0 +1,90 @@
+#include <llvm/BinaryFormat/Dwarf.h>
+
+#include <vector>
+
+#include "model/unwind/machine.h"
+
+namespace symbolicate::unwinding {
+namespace {
+
+using namespace llvm::dwarf;
+
+/// What an operation that takes nothing from the stack puts there.
+Word operand_of(const UnwindOperation& operation, const Registers& registers) {
+  const auto operand = static_cast<std::uint64_t>(operation.operand);
+  if (operation.code >= DW_OP_breg0) {
+    const Word base = registers[static_cast<std::uint64_t>(operation.code - DW_OP_breg0)];
+    return base ? Word(*base + operand) : std::nullopt;
+  }
+  return operation.code >= DW_OP_lit0 ? static_cast<std::uint64_t>(operation.code - DW_OP_lit0)
+                                      : operand;
+}
+
+bool is_operand(std::uint8_t code) {
+  return (code >= DW_OP_const1u && code <= DW_OP_consts) ||
+         (code >= DW_OP_lit0 && code <= DW_OP_lit31) ||
+         (code >= DW_OP_breg0 && code <= DW_OP_breg31);
+}
+
+Word combine(std::uint8_t code, std::uint64_t a, std::uint64_t b) {
+  constexpr std::uint64_t word_bits = 64;
+  switch (code) {
+    case DW_OP_plus:
+      return a + b;
+    case DW_OP_minus:
+      return a - b;
+    case DW_OP_mul:
+      return a * b;
+    case DW_OP_and:
+      return a & b;
+    case DW_OP_or:
+      return a | b;
+    case DW_OP_shl:
+      return b < word_bits ? a << b : 0;
+    case DW_OP_shr:
+      return b < word_bits ? a >> b : 0;
+    case DW_OP_ge:
+      return static_cast<std::int64_t>(a) >= static_cast<std::int64_t>(b) ? 1 : 0;
+    case DW_OP_lt:
+      return static_cast<std::int64_t>(a) < static_cast<std::int64_t>(b) ? 1 : 0;
+    default:
+      return std::nullopt;
+  }
+}
+
+}  // namespace
+
+Word evaluate(std::span<const UnwindOperation> operations, Word first, const Registers& registers,
+              const Stack& stack) {
+  std::vector<Word> values{first};
+  const auto pop = [&] {
+    const Word top = values.back();
+    values.back().reset();
+    values.resize(std::max<std::size_t>(values.size() - 1, 1));
+    return top;
+  };
+  for (const UnwindOperation& operation : operations) {
+    Word result;
+    if (is_operand(operation.code)) {
+      result = operand_of(operation, registers);
+    } else if (operation.code == DW_OP_drop) {
+      pop();
+      continue;
+    } else if (const Word top = pop(); !top) {
+      return std::nullopt;
+    } else if (operation.code == DW_OP_deref) {
+      result = stack.read(*top);
+    } else if (operation.code == DW_OP_plus_uconst) {
+      result = *top + static_cast<std::uint64_t>(operation.operand);
+    } else if (const Word below = pop()) {
+      result = combine(operation.code, *below, *top);
+    }
+    if (!result) {
+      return std::nullopt;
+    }
+    values.push_back(result);
+  }
+  return values.back();
+}
+
+}  // namespace symbolicate::unwinding
