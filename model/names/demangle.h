@@ -6,7 +6,7 @@
 namespace symbolicate {
 
 /// The source name of a C++ (Itanium or MSVC) or Rust symbol, without a symbol version or stdcall
-/// decoration. Any other name is returned as it is.
+/// decoration. Any other name is returned as it is, as is one that would grow a thousandfold.
 [[nodiscard]] std::string demangle(std::string_view name);
 
 }  // namespace symbolicate

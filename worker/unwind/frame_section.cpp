@@ -3,6 +3,7 @@
 #include <llvm/BinaryFormat/ELF.h>
 #include <llvm/DebugInfo/DWARF/DWARFDataExtractor.h>
 #include <llvm/DebugInfo/DWARF/DWARFDebugFrame.h>
+#include <llvm/Support/Casting.h>
 #include <llvm/Support/Endian.h>
 
 #include "worker/elf/frame_index.h"
