@@ -2,7 +2,9 @@
 add_executable(symbolicate_worker)
 symbolicate_add_sources(symbolicate_worker worker)
 symbolicate_configure(symbolicate_worker)
-llvm_map_components_to_libnames(worker_llvm debuginfodwarf debuginfopdb object)
+llvm_map_components_to_libnames(worker_llvm debuginfodwarf debuginfopdb object mcdisassembler
+                                x86desc x86disassembler x86info armdesc armdisassembler arminfo
+                                aarch64desc aarch64disassembler aarch64info)
 target_link_libraries(symbolicate_worker PRIVATE symbolicate_formats ${worker_llvm})
 # The build tree mirrors an installation, so the library finds it in the same way in both.
 set_target_properties(symbolicate_worker PROPERTIES OUTPUT_NAME symbolicate-worker

@@ -1,7 +1,10 @@
 #include "worker/answers.h"
 
+#include "base/errors.h"
 #include "formats/symbols/native/encoding.h"
 #include "worker/code.h"
+#include "worker/disassembly.h"
+#include "worker/unwind/frame_tables.h"
 #include "worker/windows/cabinet.h"
 
 namespace symbolicate::worker {
@@ -41,6 +44,24 @@ void answer(const protocol::AddressOf& question, Binary& binary, const Work& /*w
 void answer(const protocol::Dump& /*question*/, Binary& binary, const Work& work,
             const Reply& reply) {
   answer_dump(binary, work, reply);
+}
+
+void answer(const protocol::Unwind& question, Binary& binary, const Work& work,
+            const Reply& reply) {
+  try {
+    reply(protocol::encode(binary.frames ? binary.frames->rules(question.block, work)
+                                         : UnwindRules{}));
+  } catch (const Error& error) {
+    rethrow_if_fatal();
+    // Its names are still good.
+    binary.warnings.add("damaged-unwind-tables",
+                        std::string("its unwind tables cannot be read: ") + error.what());
+  }
+}
+
+void answer(const protocol::Disassemble& question, Binary& binary, const Work& /*work*/,
+            const Reply& reply) {
+  reply(protocol::encode(disassemble(binary, question.start, question.size, question.syntax)));
 }
 
 }  // namespace symbolicate::worker

@@ -23,5 +23,8 @@ void answer(const protocol::Lookup& question, Binary& binary, const Work& work, 
 void answer(const protocol::AddressOf& question, Binary& binary, const Work& work,
             const Reply& reply);
 void answer(const protocol::Dump& question, Binary& binary, const Work& work, const Reply& reply);
+void answer(const protocol::Unwind& question, Binary& binary, const Work& work, const Reply& reply);
+void answer(const protocol::Disassemble& question, Binary& binary, const Work& work,
+            const Reply& reply);
 
 }  // namespace symbolicate::worker

@@ -29,6 +29,7 @@ std::unique_ptr<Binary> open_binary(const MappedFile& file, const protocol::Sour
   if (slice == slices.end()) {
     throw Error("it was overwritten with another build while it was in use");
   }
+  binary->code = {.arch = slice->arch, .file = file.view()};
   format.open(file, static_cast<std::size_t>(slice - slices.begin()), *binary, work);
   binary->facts.has_debug_info = binary->debug_info != nullptr;
   // A PDB is the one debug file that tells the layout.
@@ -45,6 +46,7 @@ bool first_usable(
     try {
       return try_file(path, MappedFile(File::open_regular(path)));
     } catch (const Error& error) {
+      rethrow_if_fatal();
       warnings.add("damaged-debug-file", path + ": " + error.what());
       return false;
     }

@@ -9,10 +9,13 @@
 #include "base/bytes/file.h"
 #include "formats/symbols/native/protocol.h"
 #include "worker/debug_info.h"
+#include "worker/machine_code.h"
 #include "worker/places.h"
 #include "worker/symbol_list.h"
 
 namespace symbolicate::worker {
+
+class FrameTables;
 
 /// One open module of any format, with its companions.
 struct Binary {
@@ -34,6 +37,8 @@ struct Binary {
 
   protocol::Opened facts;
   SymbolList symbols;
+  MachineCode code;
+  std::shared_ptr<FrameTables> frames;          ///< Null unless it is ELF.
   std::unique_ptr<DebugInfo> debug_info;        ///< Null if there is none.
   std::optional<std::vector<UnitRange>> units;  ///< Its index, flat, once that has been needed.
 };

@@ -47,9 +47,9 @@ std::optional<std::string> stable_v8_name(std::string_view name) {
   if (placeless.size() == name.size() && (!has_tier || name.empty())) {
     return std::nullopt;
   }
-  return name.starts_with(' ')                           ? "(anonymous)" + std::string(name)
+  return name.starts_with(' ')                          ? "(anonymous)" + std::string(name)
          : is_anonymous(name.substr(0, name.find(' '))) ? std::string(name)
-                                                         : std::string(placeless);
+                                                        : std::string(placeless);
 }
 
 /// "fib (app.js:4:13)" of SpiderMonkey and others, and the JVM's "Fib.of(Fib.java:4)".
@@ -62,7 +62,8 @@ std::optional<std::string> stable_placed_name(std::string_view name) {
   const std::string_view file = without_position(place);
   const bool is_file = contains(file, "/") || contains(file, "node:") || file == "self-hosted" ||
                        (contains(file, ".") && file.back() > '9' && !contains(file, " "));
-  if (file.size() == place.size() || !is_file || (name[open - 1] != ' ' && contains(name, "::")  && !contains(name, ";::"))) {
+  if (file.size() == place.size() || !is_file ||
+      (name[open - 1] != ' ' && contains(name, "::") && !contains(name, ";::"))) {
     return std::nullopt;
   }
   const std::string_view function = name.substr(0, open);
@@ -104,10 +105,10 @@ std::optional<std::string> without_jit_decorations(std::string_view name) {
   }
   // .NET.
   if (name.ends_with(']')) {
-    consume_any_suffix(name, {"[QuickJitted]", "[OptimizedTier1]", "[OptimizedTier1OSR]",
-                              "[Optimized]", "[MinOptJitted]", "[InstrumentedTier]",
-                              "[InstrumentedTierOptimized]", "[ReadyToRun]", "[PreJIT]", "[Tier0]",
-                              "[Tier1]", "[Tier-0]", "[Tier-1]"});
+    consume_any_suffix(name,
+                       {"[QuickJitted]", "[OptimizedTier1]", "[OptimizedTier1OSR]", "[Optimized]",
+                        "[MinOptJitted]", "[InstrumentedTier]", "[InstrumentedTierOptimized]",
+                        "[ReadyToRun]", "[PreJIT]", "[Tier0]", "[Tier1]", "[Tier-0]", "[Tier-1]"});
   }
   // SpiderMonkey. The same words begin labels, which have no position.
   if (std::string_view rest = name;

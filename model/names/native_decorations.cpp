@@ -22,9 +22,9 @@ bool is_count(std::string_view text) {
 std::string without_clone_marks(std::string_view suffix) {
   constexpr auto alone = std::to_array<std::string_view>(
       {"cold", "warm", "localalias", "lto_priv", "argprom", "argelim", "retelim", "cfi", "eh"});
-  constexpr auto numbered = std::to_array<std::string_view>(
-      {"part", "isra", "constprop", "llvm", "__uniq", "__part", "specialized", "clone", "lto",
-       "memprof", "org", "content"});
+  constexpr auto numbered =
+      std::to_array<std::string_view>({"part", "isra", "constprop", "llvm", "__uniq", "__part",
+                                       "specialized", "clone", "lto", "memprof", "org", "content"});
   std::string kept;
   for (consume_prefix(suffix, "."); !suffix.empty();) {
     const std::string_view start = suffix;
@@ -46,7 +46,8 @@ std::string without_printed_clones(std::string_view name) {
   std::string suffix;
   for (;;) {
     const std::string_view opening = name.ends_with(']') ? " [clone ." : " (.";
-    const std::size_t at = name.ends_with(']') || name.ends_with(')') ? name.rfind(opening) : name.npos;
+    const std::size_t at =
+        name.ends_with(']') || name.ends_with(')') ? name.rfind(opening) : name.npos;
     const std::size_t dot = at + opening.size() - 1;
     if (at == name.npos || name.find_first_of(" /:", dot) != name.npos) {
       break;
@@ -72,7 +73,8 @@ std::string without_appended_clones(std::string_view name) {
   // Only the compiler's own marks may come before ".cold": "Line.cold" is a method.
   const std::string_view suffix = name.substr(dot);
   const std::string kept = without_clone_marks(suffix);
-  const bool is_path = !kept.empty() && suffix.find_first_of("0123456789", kept.size()) == name.npos;
+  const bool is_path =
+      !kept.empty() && suffix.find_first_of("0123456789", kept.size()) == name.npos;
   return is_path || !suffix.starts_with(kept) || name.ends_with('.')
              ? std::string(name)
              : std::string(name.substr(0, dot)) + kept;
@@ -121,7 +123,8 @@ std::string without_native_decorations(std::string_view name, bool dots_are_scop
   name = without_version(name);
   // Go's linker marks the functions that take their arguments on the stack.
   name.remove_suffix(name.size() > 5 && name.ends_with(".abi0") ? 5 : 0);
-  const bool may_be_mangled = name.starts_with('?') || name.starts_with('_') || name.starts_with('@');
+  const bool may_be_mangled =
+      name.starts_with('?') || name.starts_with('_') || name.starts_with('@');
   std::string text = may_be_mangled ? demangle(name) : std::string(name);
   text = without_printed_clones(text);
   if (!dots_are_scopes && contains(text, ".")) {

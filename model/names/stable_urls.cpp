@@ -31,9 +31,9 @@ bool is_script(std::string_view path) {
 bool is_cache_buster(std::string_view parameter, bool of_script) {
   constexpr auto certain = std::to_array<std::string_view>(
       {"_", "cb", "cachebust", "cachebuster", "cache_bust", "cache-bust", "bust", "nocache"});
-  constexpr auto likely = std::to_array<std::string_view>(
-      {"v", "ver", "version", "rev", "t", "ts", "time", "timestamp", "r", "rand", "random", "h",
-       "hash", "build", "_t", "_v"});
+  constexpr auto likely =
+      std::to_array<std::string_view>({"v", "ver", "version", "rev", "t", "ts", "time", "timestamp",
+                                       "r", "rand", "random", "h", "hash", "build", "_t", "_v"});
   constexpr std::size_t min_digits = 8;
   const std::size_t equals = parameter.find('=');
   const std::string key = to_lower(parameter.substr(0, equals));

@@ -67,15 +67,16 @@ class Walk {
   void load_registers(const StackCopy& copy) {
     constexpr std::uint8_t none = 0xff;
     constexpr auto x86_64_numbers = std::to_array<std::uint8_t>(
-        {0, 3, 2, 1, 4, 5, 6, 7, x86_64_rip, none, none, none, none, none, none, none,
-         8, 9, 10, 11, 12, 13, 14, 15});
+        {0,    3,    2,    1,    4, 5, 6,  7,  x86_64_rip, none, none, none,
+         none, none, none, none, 8, 9, 10, 11, 12,         13,   14,   15});
     const unwinding::Stack values{0, copy.registers};
     const std::size_t program_counter = is_arm64_ ? 32 : 8;
     std::uint64_t offset = 0;
     for (std::uint64_t mask = copy.register_mask; mask != 0; mask &= mask - 1, offset += 8) {
       const auto bit = static_cast<std::uint8_t>(std::countr_zero(mask));
-      const std::uint8_t number =
-          is_arm64_ ? bit : bit < x86_64_numbers.size() ? x86_64_numbers[bit] : none;
+      const std::uint8_t number = is_arm64_                     ? bit
+                                  : bit < x86_64_numbers.size() ? x86_64_numbers[bit]
+                                                                : none;
       if (number < unwound_register_count) {
         registers_.set(number, values.read(offset));
       }

@@ -79,15 +79,42 @@ TEST_CASE("a port and a cache-buster are no part of a URL") {
 }
 
 TEST_CASE("names that only look decorated stay as they are") {
-  for (const std::string_view name :
-       {"main.init.0", "main.main.func1.2", "main.(*Line).cold", "main.Line.cold", "main.part",
-        "example.org/kite.cold", "kite.Line.part.func1", "python3.11", "fly.resume", "fly.avx2",
-        "Line@1F3A", "example.org/kite@v1.2.0/line.Tug", "-[A b@c]", "Baseline: compile",
-        "kite::hash", "kite::h0123", "fly()::$_1::operator()", "fly()::{lambda(int)#2}::operator()",
-        "run<(lambda at a.cpp:3:9)>(lambda at a.cpp:3:9)", "Array<int[16]>::at", "Builtin:Call",
-        "<lambda> (kite.py:3)", "connect (10.0.0.1:80)", "libc.so.6+0x1f", "wait...", "0x1f", "",
-        "Reflow http://a.test/watch?v=2", "http://a.test/chunk-3f2a9c1b.js", "JS: run", ".", "_",
-        "http://a.test/load.js?id=3f2a9c1b", "http://a.test/20240101.js", "@plt", "://"}) {
+  for (const std::string_view name : {"main.init.0",
+                                      "main.main.func1.2",
+                                      "main.(*Line).cold",
+                                      "main.Line.cold",
+                                      "main.part",
+                                      "example.org/kite.cold",
+                                      "kite.Line.part.func1",
+                                      "python3.11",
+                                      "fly.resume",
+                                      "fly.avx2",
+                                      "Line@1F3A",
+                                      "example.org/kite@v1.2.0/line.Tug",
+                                      "-[A b@c]",
+                                      "Baseline: compile",
+                                      "kite::hash",
+                                      "kite::h0123",
+                                      "fly()::$_1::operator()",
+                                      "fly()::{lambda(int)#2}::operator()",
+                                      "run<(lambda at a.cpp:3:9)>(lambda at a.cpp:3:9)",
+                                      "Array<int[16]>::at",
+                                      "Builtin:Call",
+                                      "<lambda> (kite.py:3)",
+                                      "connect (10.0.0.1:80)",
+                                      "libc.so.6+0x1f",
+                                      "wait...",
+                                      "0x1f",
+                                      "",
+                                      "Reflow http://a.test/watch?v=2",
+                                      "http://a.test/chunk-3f2a9c1b.js",
+                                      "JS: run",
+                                      ".",
+                                      "_",
+                                      "http://a.test/load.js?id=3f2a9c1b",
+                                      "http://a.test/20240101.js",
+                                      "@plt",
+                                      "://"}) {
     CHECK(stable_name(name) == name);
   }
   CHECK(stable_name("main.cold", "kite.c") == "main");

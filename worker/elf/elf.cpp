@@ -2,6 +2,7 @@
 
 #include "base/bytes/inflate.h"
 #include "base/bytes/xz.h"
+#include "base/errors.h"
 #include "base/text.h"
 #include "formats/symbols/native/build_id.h"
 #include "model/identity.h"
@@ -9,6 +10,7 @@
 #include "worker/binary.h"
 #include "worker/dwarf/dwarf.h"
 #include "worker/elf/elf_file.h"
+#include "worker/unwind/frame_tables.h"
 
 namespace symbolicate::worker {
 namespace {
@@ -176,8 +178,20 @@ void add_packed_symbols(const ElfFile& elf, Binary& binary, const Work& work,
         symbol.address += inner.base - elf.base;
       }
     } catch (const Error& error) {
+      rethrow_if_fatal();
       binary.warnings.add("damaged-debug-info", std::string(".gnu_debugdata: ") + error.what());
     }
+  }
+}
+
+/// What unwinding and disassembly need. `debug` is `own` if there is no separate debug file.
+void add_code(const Located& own, const Located& debug, Binary& binary) {
+  DwarfSections frames = own.elf.debug_frames(own.file);
+  binary.frames = std::make_shared<FrameTables>(
+      own.elf, frames.has("debug_frame") ? std::move(frames) : debug.elf.debug_frames(debug.file));
+  binary.code.little_endian = own.elf.little_endian;
+  if (own.elf.arch.starts_with("arm")) {
+    binary.code.add_kinds = debug.elf.add_code_kinds;
   }
 }
 
@@ -202,6 +216,7 @@ void open(const MappedFile& file, std::size_t /*slice*/, Binary& binary, const W
   binary.symbols = SymbolList(std::move(symbols), elf.code);
   binary.facts.segments = elf.segments;
   add_dwarf(debug ? *debug : own, binary);
+  add_code(own, debug ? *debug : own, binary);
 }
 
 }  // namespace

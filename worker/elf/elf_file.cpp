@@ -32,6 +32,7 @@ class Reader {
     elf.code = flatten(elf.code);
     read_dynamic(elf);
     elf.add_symbols = [*this](std::vector<CodeSymbol>& symbols) { add_symbols(symbols); };
+    elf.add_code_kinds = [*this](CodeKinds& kinds) { add_code_kinds(kinds); };
     elf.imports = [*this] { return imports(); };
   }
 
@@ -111,14 +112,36 @@ class Reader {
     }
   }
 
-  void add_symbols(std::vector<CodeSymbol>& symbols) const {
-    add_table(loader_symbols_, loader_names_, symbols);
+  void for_each_table(const std::function<void(Symbols, llvm::StringRef names)>& use) const {
+    use(loader_symbols_, loader_names_);
     for (const auto& header : check(file_.sections())) {
       if (header.sh_type == SHT_SYMTAB || header.sh_type == SHT_DYNSYM) {
-        add_table(check(file_.symbols(&header)), check(file_.getStringTableForSymtab(header)),
-                  symbols);
+        use(check(file_.symbols(&header)), check(file_.getStringTableForSymtab(header)));
       }
     }
+  }
+
+  void add_symbols(std::vector<CodeSymbol>& symbols) const {
+    for_each_table([&](Symbols table, llvm::StringRef names) { add_table(table, names, symbols); });
+  }
+
+  /// Arm's labels "$a", "$t", "$x" and "$d" tell, and else the lowest bit of a function's address.
+  void add_code_kinds(CodeKinds& kinds) const {
+    const bool arm = file_.getHeader().e_machine == EM_ARM;
+    for_each_table([&](Symbols table, llvm::StringRef names) {
+      for (const auto& symbol : table) {
+        const std::string_view label = text_at(names, symbol.st_name).substr(0, 2);
+        if (symbol.getType() == STT_NOTYPE && label.starts_with('$')) {
+          kinds[symbol.st_value - base_] = label == "$d"   ? CodeKind::data
+                                           : label == "$t" ? CodeKind::thumb
+                                                           : CodeKind::plain;
+        } else if (symbol.getType() == STT_FUNC && !symbol.isUndefined()) {
+          const bool thumb = arm && (symbol.st_value & 1) != 0;
+          kinds.try_emplace(symbol.st_value - base_ - (thumb ? 1 : 0),
+                            thumb ? CodeKind::thumb : CodeKind::plain);
+        }
+      }
+    });
   }
 
   void add_table(Symbols table, llvm::StringRef names, std::vector<CodeSymbol>& symbols) const {
@@ -202,6 +225,35 @@ std::string arch_of(const ElfFile& elf) {
   }
 }
 
+struct StoredSection {
+  std::string_view name;  ///< Like "debug_info".
+  std::string_view bytes;
+  DwarfSections::Packing packing = DwarfSections::Packing::none;
+  std::uint64_t unpacked_size = 0;
+};
+
+StoredSection stored_form(const ElfFile& elf, const ElfFile::Section& section) {
+  using Packing = DwarfSections::Packing;
+  std::string_view name = section.name;
+  const llvm::StringRef bytes = section.bytes;
+  if (consume_prefix(name, ".z") && bytes.starts_with("ZLIB")) {
+    std::uint64_t offset = 4;
+    const std::uint64_t size = llvm::DataExtractor(bytes, false, 0).getU64(&offset);
+    return {name, bytes.substr(offset), Packing::zlib, size};
+  }
+  if (consume_prefix(name, ".") && (section.flags & SHF_COMPRESSED) != 0) {
+    // Three words: the method, the size and the alignment.
+    const std::uint8_t word = elf.is_64_bit ? 8 : 4;
+    const llvm::DataExtractor header(bytes, elf.little_endian, word);
+    std::uint64_t offset = 0;
+    const bool zstd = header.getU32(&offset) == ELFCOMPRESS_ZSTD;
+    offset = word;
+    return {name, bytes.substr(std::size_t{3} * word), zstd ? Packing::zstd : Packing::zlib,
+            header.getAddress(&offset)};
+  }
+  return {name, bytes};
+}
+
 }  // namespace
 
 ElfFile::ElfFile(std::string_view bytes) : contents(bytes) {
@@ -224,30 +276,24 @@ ElfFile::Section ElfFile::section(std::string_view name) const {
   return found == sections.end() ? Section{} : *found;
 }
 
-DwarfSections ElfFile::dwarf(MappedFile file, DwarfSections::Use use) const {
-  using Packing = DwarfSections::Packing;
-  DwarfSections dwarf(std::move(file), little_endian, use);
+DwarfSections ElfFile::dwarf(MappedFile file) const {
+  DwarfSections dwarf(std::move(file), little_endian);
   for (const Section& section : sections) {
-    std::string_view name = section.name;
-    const llvm::StringRef bytes = section.bytes;
-    if (consume_prefix(name, ".z") && bytes.starts_with("ZLIB")) {
-      std::uint64_t offset = 4;
-      const std::uint64_t size = llvm::DataExtractor(bytes, false, 0).getU64(&offset);
-      dwarf.add(name, bytes.substr(offset), Packing::zlib, size);
-    } else if (consume_prefix(name, ".") && (section.flags & SHF_COMPRESSED) != 0) {
-      // Three words: the method, the size and the alignment.
-      const std::uint8_t word = is_64_bit ? 8 : 4;
-      const llvm::DataExtractor header(bytes, little_endian, word);
-      std::uint64_t offset = 0;
-      const bool zstd = header.getU32(&offset) == ELFCOMPRESS_ZSTD;
-      offset = word;
-      dwarf.add(name, bytes.substr(std::size_t{3} * word), zstd ? Packing::zstd : Packing::zlib,
-                header.getAddress(&offset));
-    } else {
-      dwarf.add(name, bytes);
-    }
+    const auto [name, bytes, packing, size] = stored_form(*this, section);
+    dwarf.add(name, bytes, packing, size);
   }
   return dwarf;
+}
+
+DwarfSections ElfFile::debug_frames(MappedFile file) const {
+  DwarfSections frames(std::move(file), little_endian);
+  for (const Section& section : sections) {
+    const auto [name, bytes, packing, size] = stored_form(*this, section);
+    if (name == "debug_frame" && !bytes.empty()) {
+      frames.keep(name, bytes, packing, size);
+    }
+  }
+  return frames;
 }
 
 }  // namespace symbolicate::worker

@@ -9,7 +9,7 @@
 
 #include "model/symbol_table.h"
 #include "worker/dwarf/sections.h"
-#include "worker/loaded_bytes.h"
+#include "worker/machine_code.h"
 #include "worker/symbol_list.h"
 
 namespace symbolicate::worker {
@@ -30,8 +30,9 @@ struct ElfFile {
   /// An empty one if there is no such section.
   [[nodiscard]] Section section(std::string_view name) const;
   /// `file` holds this one's bytes.
-  [[nodiscard]] DwarfSections dwarf(MappedFile file,
-                                    DwarfSections::Use use = DwarfSections::Use::lookups) const;
+  [[nodiscard]] DwarfSections dwarf(MappedFile file) const;
+  /// Likewise, with .debug_frame alone.
+  [[nodiscard]] DwarfSections debug_frames(MappedFile file) const;
   /// The rest of the segment that holds `address`; empty if the file does not have it.
   [[nodiscard]] std::string_view bytes_at(std::uint64_t address) const {
     return loaded_bytes(contents, segments, address);
@@ -54,6 +55,8 @@ struct ElfFile {
 
   /// Adds the functions of both symbol tables.
   std::function<void(std::vector<CodeSymbol>&)> add_symbols;
+  /// Adds where the symbols say that code of one kind begins.
+  std::function<void(CodeKinds&)> add_code_kinds;
   /// The names of the functions that the loader fills in, by the address of their slots.
   std::function<std::map<std::uint64_t, std::string_view>()> imports;
 };

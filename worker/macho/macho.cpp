@@ -183,6 +183,7 @@ void open(const MappedFile& file, std::size_t slice, Binary& binary, const Work&
   binary.symbols = SymbolList(std::move(symbols), image.code);
   if (object->getHeader().filetype != MH_DSYM) {
     binary.facts.segments = image.segments;
+    binary.code.file = object->getData();
   }
 }
 

@@ -90,10 +90,15 @@ constexpr auto arm64_context = [] {
 }();
 
 constexpr Trampoline x86_64_trampoline{"\x48\xc7\xc0\x0f\x00\x00\x00\x0f\x05"sv,
-                                       {"\x90", "\xcc"}, x86_64_stack_pointer, 40, x86_64_context};
+                                       {"\x90", "\xcc"},
+                                       x86_64_stack_pointer,
+                                       40,
+                                       x86_64_context};
 constexpr Trampoline arm64_trampoline{"\x68\x11\x80\xd2\x01\x00\x00\xd4"sv,
                                       {"\x1f\x20\x03\xd5", "\x00\x00\x00\x00"sv},
-                                      arm64_stack_pointer, 312, arm64_context};
+                                      arm64_stack_pointer,
+                                      312,
+                                      arm64_context};
 
 void add_trampoline(const Trampoline& trampoline, Range range, RuleList& list) {
   std::vector<SavedRegister> saved;

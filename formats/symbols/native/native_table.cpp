@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/errors.h"
 #include "base/text.h"
 #include "formats/symbols/native/sysroot.h"
 
@@ -137,6 +138,27 @@ std::optional<std::uint64_t> NativeTable::address_of(std::string_view name) cons
   std::optional<std::uint64_t> found;
   ask(protocol::AddressOf{std::string(name)}, [&](std::uint64_t address) { found = address; });
   return found;
+}
+
+std::optional<UnwindRules> NativeTable::unwind_rules(std::uint64_t block) const {
+  const std::lock_guard lock(mutex_);
+  std::optional<UnwindRules> rules;
+  try {
+    ask(protocol::Unwind{block}, [&](UnwindRules part) { rules = std::move(part); });
+  } catch (const Error&) {
+    // It costs this module's frames, not the recording. A lookup will tell of it.
+    rethrow_if_fatal();
+  }
+  return rules && rules->is_whole() ? std::move(rules) : std::nullopt;
+}
+
+Disassembly NativeTable::disassemble(std::uint64_t start, std::uint64_t size,
+                                     AssemblySyntax syntax) const {
+  const std::lock_guard lock(mutex_);
+  Disassembly code;
+  ask(protocol::Disassemble{start, size, syntax},
+      [&](Disassembly part) { code = std::move(part); });
+  return code;
 }
 
 std::vector<Warning> NativeTable::warnings() const {

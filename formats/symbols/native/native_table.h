@@ -33,6 +33,9 @@ class NativeTable final : public SymbolTable, public ModuleBinary {
   [[nodiscard]] const ModuleBinary* binary() const override { return has_code_ ? this : nullptr; }
 
   [[nodiscard]] std::span<const Segment> segments() const override { return info_.segments; }
+  [[nodiscard]] std::optional<UnwindRules> unwind_rules(std::uint64_t block) const override;
+  [[nodiscard]] Disassembly disassemble(std::uint64_t start, std::uint64_t size,
+                                        AssemblySyntax syntax) const override;
 
   /// Writes all that the table knows as a Breakpad file.
   void write_breakpad(Sink& out) const;

@@ -116,7 +116,21 @@ struct Dump {
   using Part = std::string_view;
 };
 
-using Question = std::variant<Identify, Open, Lookup, AddressOf, Dump, Extract, IsCurrent>;
+/// The answer has no parts if the tables are damaged.
+struct Unwind {
+  using Part = UnwindRules;
+  std::uint64_t block = 0;
+};
+
+struct Disassemble {
+  using Part = Disassembly;
+  std::uint64_t start = 0;
+  std::uint64_t size = 0;
+  AssemblySyntax syntax{};
+};
+
+using Question =
+    std::variant<Identify, Open, Lookup, AddressOf, Dump, Extract, IsCurrent, Unwind, Disassemble>;
 
 struct Request {
   Question question{};
