@@ -150,10 +150,10 @@ def test_newer_version_is_refused(symbolicate):
     assert "version 99" in read(symbolicate, json.dumps(profile(99)), code=1).err
 
 
-def test_threads_cannot_multiply_a_shared_stack_without_end(symbolicate):
+def test_many_threads_may_share_one_deep_stack(symbolicate):
     root, depth = profile(66), 100_000
     root["shared"]["stackTable"] = table(frame=[0] * depth, prefixOffset=[0] + [1] * (depth - 1))
     root["threads"][0]["samples"]["stack"] = [depth - 1, 0]
     assert max(map(len, read(symbolicate, json.dumps(root)).stacks)) > depth
     root["threads"] *= 200
-    assert "too many threads" in read(symbolicate, json.dumps(root), code=1).err
+    assert sum(read(symbolicate, json.dumps(root)).stacks.values()) == 400
