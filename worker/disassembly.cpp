@@ -25,6 +25,8 @@ struct InstructionSet {
   const char* triple;
   const char* features;
   std::size_t alignment;
+
+  [[nodiscard]] bool is_x86() const { return alignment == 1; }
 };
 
 std::optional<InstructionSet> instruction_set(std::string_view arch, CodeKind kind) {
@@ -82,7 +84,7 @@ class Decoder {
         decoder_(target_.createMCDisassembler(*processor_, context_)),
         analysis_(target_.createMCInstrAnalysis(opcodes_.get())),
         printer_(target_.createMCInstPrinter(
-            llvm::Triple(set.triple), syntax == AssemblySyntax::intel && set.alignment == 1 ? 1 : 0,
+            llvm::Triple(set.triple), syntax == AssemblySyntax::intel && set.is_x86() ? 1 : 0,
             *dialect_, *opcodes_, *registers_)) {
     printer_->setPrintImmHex(true);
     printer_->setPrintBranchImmAsAddress(true);
@@ -98,7 +100,8 @@ class Decoder {
     }
     std::string text;
     llvm::raw_string_ostream stream(text);
-    printer_->printInst(&decoded, address, "", *processor_, stream);
+    // x86 counts its branches from the end of the instruction.
+    printer_->printInst(&decoded, address + (set_.is_x86() ? size : 0), "", *processor_, stream);
     llvm::SmallVector<llvm::StringRef> words;
     llvm::SplitString(text, words);
     return {address, static_cast<std::uint32_t>(size),
