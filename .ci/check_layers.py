@@ -13,8 +13,9 @@ from pathlib import Path
 # From the bottom up. Each may include itself and what comes before it.
 LAYERS = ["include", "base", "model", "formats", "worker", "fetch", "symbolicator", "cli"]
 OS = "base/os/"
-# The program is a client of the public API, with a terminal and signals of its own.
-OPEN_TO_CLI = ("include/", "cli/", OS)
+# The program is a client of the public API, with a terminal and signals of its own. Its
+# numbers and text follow the rules of the library, which are too small to be worth a promise.
+OPEN_TO_CLI = ("include/", "cli/", OS, "base/text.h")
 
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)')
 SYSTEM_HEADER = re.compile(

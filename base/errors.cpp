@@ -23,7 +23,7 @@ constexpr auto machine_faults = std::to_array<MachineFault>({
     {std::errc::too_many_files_open, "raise the limit on open files (ulimit -n)"},
     {std::errc::too_many_files_open_in_system, "raise the system's limit on open files"},
     {std::errc::not_enough_memory, "free some memory, or raise its limit (ulimit -v)"},
-    {std::errc::resource_unavailable_try_again, "raise the limit on processes (ulimit -u)"},
+    {std::errc::resource_unavailable_try_again, "raise the limit on processes and threads (ulimit -u)"},
     {std::errc::io_error, "check the disk"},
 });
 
@@ -79,6 +79,19 @@ void rethrow_if_fatal() {
   }
 }
 
+std::string describe(const std::exception& error) {
+  if (is_a<std::bad_alloc>(error)) {
+    return "out of memory";
+  }
+  // The standard library says this only when it cannot start a thread.
+  const auto* const system = dynamic_cast<const std::system_error*>(&error);
+  if (system != nullptr && system->code() == std::errc::resource_unavailable_try_again) {
+    return fmt::format("cannot start a thread: {}; {}", error.what(),
+                       machine_fault(system->code())->remedy);
+  }
+  return error.what();
+}
+
 std::string describe_failure() {
   try {
     throw;
@@ -86,10 +99,8 @@ std::string describe_failure() {
     throw;
   } catch (const UsageError&) {
     throw;
-  } catch (const std::bad_alloc&) {
-    return "out of memory";
   } catch (const std::exception& error) {
-    return error.what();
+    return describe(error);
   }
 }
 

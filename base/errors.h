@@ -34,6 +34,9 @@ decltype(auto) with_context(std::string_view where, Step&& step) {
 /// the data or the network is to blame for it.
 void rethrow_if_fatal();
 
+/// Its message, which for a shortage that the standard library reports also has the remedy.
+[[nodiscard]] std::string describe(const std::exception& error);
+
 /// Describes the exception in flight for a report, where one failure must not end the run.
 /// Rethrows what must end it: `Cancelled` and `UsageError`.
 [[nodiscard]] std::string describe_failure();

@@ -5,19 +5,12 @@
 #include <ctime>
 
 #include "cli/console.h"
+#include "base/text.h"
 
 namespace symbolicate::cli {
 namespace {
 
 std::string utc_time(std::time_t seconds) { return fmt::format("{:%FT%TZ}", fmt::gmtime(seconds)); }
-
-/// Names come from profiles, and must not break a line or drive the terminal.
-std::string harmless(std::string text) {
-  for (char& byte : text) {
-    byte = static_cast<unsigned char>(byte) < ' ' || byte == '\x7f' ? '?' : byte;
-  }
-  return text;
-}
 
 class CacheCommand final : public Command {
  public:
@@ -36,7 +29,7 @@ class CacheCommand final : public Command {
     } else if (action_ == "list") {
       for (const CacheEntry& entry : list_cache(symbolicator)) {
         print(std::to_string(entry.bytes) + "\t" + utc_time(entry.last_used) + "\t" +
-              harmless(entry.path) + "\t" + harmless(entry.source) + "\n");
+              printable(entry.path) + "\t" + printable(entry.source) + "\n");
       }
     } else if (action_ == "prune" || action_ == "clear") {
       const auto removed =

@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <atomic>
 
-#include "base/bytes/scratch.h"
-#include "base/errors.h"
 #include "base/os/console.h"
 #include "base/os/file.h"
 #include "base/text.h"
@@ -39,7 +37,11 @@ void draw_bar(const Progress& progress) {
 
 void print(std::string_view text) {
   erase_bar();
-  with_context("standard output", [&] { File::standard_output().write(text); });
+  try {
+    File::standard_output().write(text);
+  } catch (const MachineError& error) {
+    throw MachineError(std::string("standard output: ") + error.what());
+  }
 }
 
 std::string printable_line(std::string_view line) { return printable(line) + "\n"; }
@@ -88,7 +90,7 @@ int Console::finish(const Report& report, bool were_warnings_shown) const {
   if (report_path_ == "-") {
     print(to_json(report));
   } else if (!report_path_.empty()) {
-    write_file_atomically(report_path_, to_json(report));
+    write_report(report, report_path_);
   }
   return exit_code(report);
 }

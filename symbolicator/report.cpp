@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/json/writer.h"
+#include "base/bytes/scratch.h"
 
 namespace symbolicate {
 namespace {
@@ -83,6 +84,10 @@ std::string_view to_string(ModuleStatus status) {
   constexpr std::array names{"resolved",  "unverified", "missing",    "mismatch",
                              "ambiguous", "corrupt",    "unreachable"};
   return names.at(static_cast<std::size_t>(status));
+}
+
+void write_report(const Report& report, const std::string& path) {
+  write_file_atomically(path, to_json(report));
 }
 
 }  // namespace symbolicate

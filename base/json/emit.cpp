@@ -1,10 +1,9 @@
 #include "base/json/emit.h"
 
-#include <rapidjson/internal/itoa.h>
-
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <cstring>
 
 #include "base/byte_masks.h"
 #include "base/json/writer.h"
@@ -14,13 +13,43 @@ namespace {
 
 constexpr std::size_t max_number_size = 32;
 
+/// "000" to "999", and room to copy four bytes from anywhere in them.
+constexpr auto digit_groups = [] {
+  std::array<char, 3003> digits{};
+  for (std::size_t group = 0; group < 1000; ++group) {
+    digits[3 * group] = static_cast<char>('0' + group / 100);
+    digits[3 * group + 1] = static_cast<char>('0' + group / 10 % 10);
+    digits[3 * group + 2] = static_cast<char>('0' + group % 10);
+  }
+  return digits;
+}();
+
+/// The three digits of `group`, less the first `skipped`. It scribbles on the bytes after them.
+char* format_group(char* at, std::size_t group, std::size_t skipped = 0) {
+  std::memcpy(at, &digit_groups[3 * group + skipped], 4);
+  return at + 3 - skipped;
+}
+
+/// Integers are most of a profile, and `std::to_chars` takes twice as long over them.
+char* format_integer(char* at, std::uint64_t value) {
+  const auto format_first = [at](std::size_t group) {
+    return format_group(at, group, std::size_t{group < 10} + std::size_t{group < 100});
+  };
+  if (value < 1000) {
+    return format_first(value);
+  }
+  at = value < 1'000'000 ? format_first(value / 1000) : format_integer(at, value / 1000);
+  return format_group(at, value % 1000);
+}
+
 char* format_number(char* at, double value) {
   if (!std::isfinite(value)) {
     return std::copy_n("null", 4, at);
   }
   if (std::abs(value) < 0x1p53) {
     if (const auto whole = static_cast<std::int64_t>(value); static_cast<double>(whole) == value) {
-      return rapidjson::internal::i64toa(whole, at);
+      *at = '-';
+      return format_integer(whole < 0 ? at + 1 : at, static_cast<std::uint64_t>(std::abs(whole)));
     }
   }
   return std::to_chars(at, at + max_number_size, value).ptr;
@@ -35,14 +64,13 @@ char* format_time(char* at, double value) {
   if (value < 0 && nanoseconds > 0) {
     *at++ = '-';
   }
-  at = rapidjson::internal::u32toa(static_cast<std::uint32_t>(nanoseconds / million), at);
-  if (nanoseconds % million == 0) {
+  at = format_integer(at, nanoseconds / million);
+  const std::uint64_t fraction = nanoseconds % million;
+  if (fraction == 0) {
     return at;
   }
-  // The leading 1 keeps the fraction's zeros, and makes room for the point.
-  char* end =
-      rapidjson::internal::u32toa(static_cast<std::uint32_t>(million + nanoseconds % million), at);
-  *at = '.';
+  *at++ = '.';
+  char* end = format_group(format_group(at, fraction / 1000), fraction % 1000);
   while (end[-1] == '0') {
     --end;
   }
@@ -63,7 +91,7 @@ bool is_plain(std::string_view text) {
 }  // namespace
 
 void emit_integer(Sink& out, std::uint64_t value) {
-  out.commit(rapidjson::internal::u64toa(value, out.reserve(max_number_size)));
+  out.commit(format_integer(out.reserve(max_number_size), value));
 }
 
 void emit_number(Sink& out, double value) {

@@ -31,7 +31,6 @@ class File {
   File& operator=(File&& other) noexcept;
   ~File();
 
-  [[nodiscard]] int descriptor() const { return static_cast<int>(handle_); }
   [[nodiscard]] FileStamp stamp() const;
   /// 0 for a pipe.
   [[nodiscard]] std::uint64_t size() const { return stamp().size; }

@@ -9,6 +9,9 @@ namespace symbolicate {
 /// Zeroed memory whose pages cost nothing until they are written.
 [[nodiscard]] std::shared_ptr<char> reserve_pages(std::size_t size);
 
+/// Whether this process may have less memory than the machine would give it.
+[[nodiscard]] bool has_memory_limit();
+
 // Advice to the system. Where it is not taken, only time or memory is lost.
 
 /// Faulting a large buffer in by small pages takes as long as inflating into it.

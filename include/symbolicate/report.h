@@ -74,6 +74,8 @@ struct Report {
 [[nodiscard]] SYMBOLICATE_API int exit_code(const Report& report);
 /// What `--report` writes.
 [[nodiscard]] SYMBOLICATE_API std::string to_json(const Report& report);
+/// Writes that to `path`, whole or not at all.
+SYMBOLICATE_API void write_report(const Report& report, const std::string& path);
 [[nodiscard]] SYMBOLICATE_API std::string_view to_string(ProfileStatus status);
 [[nodiscard]] SYMBOLICATE_API std::string_view to_string(ModuleStatus status);
 

@@ -70,5 +70,19 @@ TEST_CASE("a cut text is closed after its last complete value") {
   }
 }
 
+TEST_CASE("integers of every length are written as the standard library writes them") {
+  for (std::uint64_t power = 1; power <= UINT64_MAX / 10; power *= 10) {
+    for (const std::uint64_t value : {power - 1, power, power + 1, power * 7, UINT64_MAX - power}) {
+      std::string text;
+      StringSink sink(text);
+      json::emit_integer(sink, value);
+      sink.finish();
+      CHECK(text == std::to_string(value));
+    }
+  }
+  CHECK(json::time_text(-1002.00305) == "-1002.00305");
+  CHECK(json::time_text(-3e12) == "-3000000000000");
+}
+
 }  // namespace
 }  // namespace symbolicate::json

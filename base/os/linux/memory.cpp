@@ -2,6 +2,7 @@
 
 #include <malloc.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <cstdint>
@@ -33,6 +34,13 @@ std::shared_ptr<char> reserve_pages(std::size_t size) {
   }
   madvise(memory, size, MADV_HUGEPAGE);
   return {static_cast<char*>(memory), [size](char* start) { munmap(start, size); }};
+}
+
+bool has_memory_limit() {
+  rlimit space{};
+  rlimit data{};
+  return getrlimit(RLIMIT_AS, &space) == 0 && getrlimit(RLIMIT_DATA, &data) == 0 &&
+         (space.rlim_cur != RLIM_INFINITY || data.rlim_cur != RLIM_INFINITY);
 }
 
 void ask_for_huge_pages(char* data, std::size_t size) {

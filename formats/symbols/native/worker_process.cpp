@@ -1,66 +1,35 @@
 #include "formats/symbols/native/worker_process.h"
 
-#include <dlfcn.h>
-#include <fcntl.h>
-#include <link.h>
-#include <poll.h>
-#include <spawn.h>
-#include <sys/auxv.h>
-#include <sys/socket.h>
-#include <sys/stat.h>
-#include <sys/wait.h>
-#include <unistd.h>
+#include <fmt/core.h>
 
-#include <array>
-#include <cerrno>
 #include <chrono>
-#include <csignal>
-#include <cstring>
+#include <utility>
 
-#include "base/bytes/file.h"
 #include "base/errors.h"
 #include "base/os/environment.h"
 #include "formats/symbols/native/encoding.h"
 #include "formats/symbols/native/protocol.h"
-#include "formats/symbols/native/sysroot.h"
 
 namespace symbolicate {
 namespace {
 
-using protocol::PacketKind;
-
-/// Starts `program` with `socket` as its standard input, and nothing else of ours: no other file,
-/// no blocked signal, and no share in the signals of our terminal. Returns an `errno`, or 0.
-int spawn(std::string program, int socket, pid_t& pid) {
-  posix_spawn_file_actions_t files;
-  posix_spawn_file_actions_init(&files);
-  posix_spawn_file_actions_adddup2(&files, socket, STDIN_FILENO);
-  posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-  posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO);
-  posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  sigset_t none;
-  sigemptyset(&none);
-  posix_spawnattr_setsigmask(&attributes, &none);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETPGROUP);
-
-  std::string version(protocol::version_argument);
-  const std::array<char*, 3> arguments{program.data(), version.data(), nullptr};
-  const int error =
-      posix_spawn(&pid, program.c_str(), &files, &attributes, arguments.data(), environ);
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&files);
-  return error;
+[[noreturn]] void throw_failed_start(const std::string& program, const ProcessEnd& end) {
+  throw MachineError(
+      end.exit_code == protocol::wrong_version_exit_code
+          ? program + " is of another release than this library; install the two together"
+          : fmt::format("{} did not start ({}); check the limits on memory and processes, and "
+                        "run it by hand to see whether it lacks a library",
+                        program, end.description));
 }
 
-std::string describe_end(int status) {
-  if (WIFSIGNALED(status)) {
-    return std::string("the reader crashed on it (") + strsignal(WTERMSIG(status)) + ")";
+[[noreturn]] void throw_death(const ProcessEnd& end) {
+  if (end.was_killed) {
+    throw MachineError(fmt::format(
+        "symbolicate-worker was ended from outside ({}), perhaps for want of memory; free some, or "
+        "lower the option `jobs` (--jobs)",
+        end.description));
   }
-  return WEXITSTATUS(status) == protocol::wrong_version_exit_code
-             ? "symbolicate-worker is of another release than this library"
-             : "the reader crashed on it (exit code " + std::to_string(WEXITSTATUS(status)) + ")";
+  throw Error("the reader crashed on it (" + end.description + ")");
 }
 
 }  // namespace
@@ -73,18 +42,21 @@ std::string find_worker_program(const Options& options) {
     return options.worker;
   }
   // We are in the build tree, in <prefix>/bin or <prefix>/lib, or in <prefix>/lib/<triplet>.
-  constexpr std::string_view relative_path = "libexec/symbolicate/symbolicate-worker";
+  const auto relative_path = fmt::format("libexec/symbolicate/symbolicate-worker{}", program_suffix());
   constexpr int levels = 3;
   const std::string own = own_file();
   std::string folder = own;
   for (int level = 0; level < levels; ++level) {
     folder = parent_path(folder);
+    // The search may climb into a folder such as /tmp, where anyone may write.
     if (auto candidate = join_path(folder, relative_path); has_trusted_owner(candidate, own)) {
       return candidate;
     }
   }
-  throw Error("cannot read native files: " + std::string(relative_path) + " is not installed in " +
-              parent_path(own) + " or the two folders above it");
+  throw MachineError(fmt::format(
+      "cannot read native files: {} is not installed in {} or the two folders above it; copy the "
+      "whole installation, and not the program alone",
+      relative_path, parent_path(own)));
 }
 
 std::vector<Warning> WorkerProcess::ask(std::string_view request, const File& file,
@@ -92,98 +64,104 @@ std::vector<Warning> WorkerProcess::ask(std::string_view request, const File& fi
   const std::lock_guard turn(turn_);
   // A used worker may have been killed from outside or damaged by an earlier file, so only a
   // fresh one's death is blamed on this file.
-  bool may_retry = pid_ != 0;
-  protocol::Packet packet;
+  bool may_retry = process_.has_value();
+  const auto take_part = [&](std::string_view part) {
+    may_retry = false;
+    on_part(part);
+  };
+  Packet last;
   for (;;) {
-    if (pid_ == 0) {
+    if (!process_) {
       start();
     }
     {
       const std::lock_guard sending(sending_);
-      protocol::send_packet(socket_, PacketKind::request, request, file.descriptor());
+      send_packet(process_->channel(), PacketKind::request, request, &file);
     }
-    bool alive = true;
-    try {
-      while ((alive = protocol::receive_packet(socket_, packet, [this] { await_packet(); })) &&
-             packet.kind != PacketKind::done && packet.kind != PacketKind::failed) {
-        if (packet.kind == PacketKind::part) {
-          may_retry = false;
-          on_part(packet.bytes);
-        }
-      }
-    } catch (...) {
-      stop();
-      throw;
-    }
-    if (alive) {
+    if (receive_answer(last, take_part)) {
       break;
     }
-    const int status = stop();
-    if (!std::exchange(may_retry, false)) {
-      throw Error(describe_end(status));
+    if (const ProcessEnd end = stop(); !std::exchange(may_retry, false)) {
+      throw_death(end);
     }
   }
-  if (packet.kind == PacketKind::failed) {
-    throw Error(packet.bytes);
+  if (last.kind != PacketKind::done) {
+    throw_error(last.kind == PacketKind::failed ? ErrorKind::data : ErrorKind::machine, last.bytes);
   }
-  return protocol::decode<std::vector<Warning>>(packet.bytes);
+  return protocol::decode<std::vector<Warning>>(last.bytes);
 }
 
 void WorkerProcess::close_table(std::uint64_t table) {
   const std::lock_guard sending(sending_);
-  if (pid_ != 0) {
-    protocol::send_packet(socket_, PacketKind::close, protocol::encode(table));
+  if (process_) {
+    send_packet(process_->channel(), PacketKind::close, protocol::encode(table));
   }
 }
 
 void WorkerProcess::start() {
   const std::string program = find_worker_program(options_);
-  const std::lock_guard sending(sending_);
-  std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-    throw_system_error("cannot start " + program);
-  }
-  pid_t pid = 0;
-  const int error = spawn(program, ends[1], pid);
-  ::close(ends[1]);
-  if (error != 0) {
-    ::close(ends[0]);
-    errno = error;
-    throw_system_error("cannot start " + program);
-  }
-  socket_ = ends[0];
-  pid_ = pid;
-}
-
-int WorkerProcess::stop() {
-  int status = 0;
-  if (pid_ != 0) {
-    // Before the lock, whose holder may be blocked in writing to a worker that has hung.
-    ::kill(pid_, SIGKILL);
-    while (waitpid(pid_, &status, 0) < 0 && errno == EINTR) {
-    }
+  {
     const std::lock_guard sending(sending_);
-    ::close(socket_);
-    pid_ = 0;
+    process_.emplace(program, std::string(protocol::version_argument));
   }
-  return status;
+  Packet first;
+  bool has_spoken = false;
+  try {
+    has_spoken = receive_answer(first, [](std::string_view) {});
+  } catch (const Error&) {
+    throw MachineError(program + " does not answer; check that it is the worker, and whether this "
+                                 "machine is overloaded");
+  }
+  if (!has_spoken || first.kind != PacketKind::ready) {
+    const ProcessEnd end = stop();
+    if (first.kind == PacketKind::machine_fault) {
+      throw MachineError(program + ": " + first.bytes);
+    }
+    throw_failed_start(program, end);
+  }
 }
 
-void WorkerProcess::await_packet() const {
-  constexpr int cancel_interval_ms = 100;
-  const std::chrono::seconds limit(options_.worker_timeout_seconds);
-  const auto deadline = std::chrono::steady_clock::now() + limit;
-  for (pollfd readable{socket_, POLLIN, 0};;) {
-    if (options_.cancelled && options_.cancelled()) {
-      throw Cancelled();
+ProcessEnd WorkerProcess::stop() {
+  // Before the lock, whose holder may be blocked in writing to a worker that has hung.
+  ProcessEnd end = process_->stop();
+  const std::lock_guard sending(sending_);
+  process_.reset();
+  return end;
+}
+
+bool WorkerProcess::receive_answer(Packet& last, const PartHandler& on_part) {
+  try {
+    while (receive(last)) {
+      if (last.kind == PacketKind::part) {
+        on_part(last.bytes);
+      } else if (last.kind != PacketKind::progress) {
+        return true;
+      }
     }
-    if (::poll(&readable, 1, cancel_interval_ms) > 0) {
-      return;
-    }
-    if (std::chrono::steady_clock::now() > deadline) {
-      throw Error("the reader hung on it for " + std::to_string(limit.count()) + " s");
-    }
+    return false;
+  } catch (...) {
+    stop();
+    throw;
   }
+}
+
+bool WorkerProcess::receive(Packet& packet) const {
+  constexpr std::chrono::milliseconds cancel_interval(100);
+  const std::chrono::seconds limit(options_.worker_timeout_seconds);
+  return receive_packet(process_->channel(), packet, [&] {
+    const auto deadline = std::chrono::steady_clock::now() + limit;
+    for (;;) {
+      if (options_.cancelled && options_.cancelled()) {
+        throw Cancelled();
+      }
+      if (process_->channel().await_input(cancel_interval)) {
+        return;
+      }
+      if (std::chrono::steady_clock::now() > deadline) {
+        throw Error(fmt::format("the reader hung on it for {} s", limit.count()));
+      }
+    }
+  });
 }
 
 }  // namespace symbolicate
