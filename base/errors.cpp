@@ -23,7 +23,8 @@ constexpr auto machine_faults = std::to_array<MachineFault>({
     {std::errc::too_many_files_open, "raise the limit on open files (ulimit -n)"},
     {std::errc::too_many_files_open_in_system, "raise the system's limit on open files"},
     {std::errc::not_enough_memory, "free some memory, or raise its limit (ulimit -v)"},
-    {std::errc::resource_unavailable_try_again, "raise the limit on processes and threads (ulimit -u)"},
+    {std::errc::resource_unavailable_try_again,
+     "raise the limit on processes and threads (ulimit -u)"},
     {std::errc::io_error, "check the disk"},
 });
 

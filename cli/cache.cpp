@@ -4,8 +4,8 @@
 
 #include <ctime>
 
-#include "cli/console.h"
 #include "base/text.h"
+#include "cli/console.h"
 
 namespace symbolicate::cli {
 namespace {

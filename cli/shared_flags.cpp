@@ -1,7 +1,5 @@
 #include "cli/shared_flags.h"
 
-#include "symbolicator/output/formats.h"
-
 namespace symbolicate::cli {
 
 void declare_sources(Arguments& arguments, Options& options) {
@@ -65,12 +63,12 @@ void declare_gates(Arguments& arguments, Gates& gates) {
 
 void declare_format(Arguments& arguments, Job& job) {
   std::vector<std::string> names;
-  for (const OutputFormat& format : output_formats()) {
-    names.emplace_back(format.name);
+  for (const auto& [name, format] : named_formats()) {
+    names.emplace_back(name);
   }
   arguments.choice(
       "-f,--format", names,
-      [&job](std::size_t index) { job.format = output_formats()[index].format; },
+      [&job](std::size_t index) { job.format = named_formats()[index].second; },
       "What to write (default: by the ending of OUT, else processed)");
   arguments.flag("--gzip", job.gzip, "Compress each output");
 }

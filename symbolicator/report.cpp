@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "base/json/writer.h"
 #include "base/bytes/scratch.h"
+#include "base/json/writer.h"
 
 namespace symbolicate {
 namespace {

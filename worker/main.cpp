@@ -10,11 +10,11 @@
 #include <thread>
 
 #include "base/errors.h"
-#include "formats/symbols/native/encoding.h"
-#include "worker/answers.h"
 #include "base/os/memory.h"
 #include "base/os/process.h"
+#include "formats/symbols/native/encoding.h"
 #include "formats/symbols/native/packets.h"
+#include "worker/answers.h"
 
 namespace symbolicate::worker {
 namespace {
@@ -79,7 +79,8 @@ class Server {
         return {};
       } else {
         auto& binary = tables_[request.table];
-        binary = binary ? std::move(binary) : open_binary(MappedFile(*packet.file), request.source, work);
+        binary = binary ? std::move(binary)
+                        : open_binary(MappedFile(*packet.file), request.source, work);
         answer(question, *binary, work, reply);
         return binary->warnings.list();
       }

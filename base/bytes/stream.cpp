@@ -53,7 +53,9 @@ std::size_t PeekStream::read(std::span<char> into) {
 void check_unpacked_size(std::uint64_t size, std::uint64_t limit) {
   if (size > limit) {
     throw Error(
-        fmt::format("unpacks to more than the limit of {} bytes, set by the option `max_unpacked_bytes` (--max-unpacked)", limit));
+        fmt::format("unpacks to more than the limit of {} bytes, set by the option "
+                    "`max_unpacked_bytes` (--max-unpacked)",
+                    limit));
   }
 }
 

@@ -7,6 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "symbolicate/export.h"
+
 namespace symbolicate {
 
 /// A profile, a zip or a directory of them, plain or gzipped, recognised by content.
@@ -22,6 +24,9 @@ struct Input {
 };
 
 enum class Format { processed, original, folded, pprof, flamegraph, html };
+
+/// Every format, under the name that the command line, C and Python have for it.
+[[nodiscard]] SYMBOLICATE_API std::vector<std::pair<std::string_view, Format>> named_formats();
 
 /// The part of each profile to keep. By default, all of it.
 struct Selection {

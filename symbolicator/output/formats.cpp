@@ -27,4 +27,13 @@ constexpr std::array formats{
 
 std::span<const OutputFormat> output_formats() { return formats; }
 
+std::vector<std::pair<std::string_view, Format>> named_formats() {
+  std::vector<std::pair<std::string_view, Format>> named;
+  named.reserve(formats.size());
+  for (const OutputFormat& format : formats) {
+    named.emplace_back(format.name, format.format);
+  }
+  return named;
+}
+
 }  // namespace symbolicate

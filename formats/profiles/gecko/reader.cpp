@@ -5,8 +5,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "base/bytes/pages.h"
 #include "base/errors.h"
+#include "base/os/memory.h"
 #include "formats/profiles/gecko/rewriter.h"
 #include "formats/profiles/gecko/thread_reader.h"
 #include "model/copier.h"

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -10,21 +9,12 @@
 #include "model/symbol_table.h"
 
 /// What the library and its worker say to each other. The library sends one request at a time. The
-/// worker answers with any number of `progress` and `part` packets, then `done` or `failed`.
+/// worker answers with any number of `progress` and `part` packets, then `done` or a failure.
 namespace symbolicate::protocol {
 
 /// The worker's one argument, which names the release. It refuses any other.
 extern const std::string_view version_argument;
 inline constexpr int wrong_version_exit_code = 2;
-
-enum class PacketKind : std::uint32_t {
-  request,   ///< A Request, with the descriptor of the file that it is about.
-  close,     ///< A table's number. It has no answer.
-  progress,  ///< Empty: the worker is still getting on.
-  part,      ///< A part of the answer.
-  done,      ///< The table's warnings so far.
-  failed,    ///< The text of an error.
-};
 
 /// All that it takes to open a table. Each request repeats it, so a new worker can take over.
 struct Source {
@@ -141,16 +131,5 @@ struct Request {
 
   void fields(auto& each) { each(question, source, table, threads, max_unpacked_bytes); }
 };
-
-struct Packet {
-  PacketKind kind{};
-  std::string bytes{};
-  int descriptor = -1;  ///< The receiver closes it.
-};
-
-/// False if the other side has gone.
-bool send_packet(int socket, PacketKind kind, std::string_view bytes, int descriptor = -1);
-/// Likewise. `await` is called before each read, and returns once there is something to read.
-bool receive_packet(int socket, Packet& packet, const std::function<void()>& await);
 
 }  // namespace symbolicate::protocol

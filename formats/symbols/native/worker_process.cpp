@@ -42,7 +42,8 @@ std::string find_worker_program(const Options& options) {
     return options.worker;
   }
   // We are in the build tree, in <prefix>/bin or <prefix>/lib, or in <prefix>/lib/<triplet>.
-  const auto relative_path = fmt::format("libexec/symbolicate/symbolicate-worker{}", program_suffix());
+  const auto relative_path =
+      fmt::format("libexec/symbolicate/symbolicate-worker{}", program_suffix());
   constexpr int levels = 3;
   const std::string own = own_file();
   std::string folder = own;
@@ -109,8 +110,9 @@ void WorkerProcess::start() {
   try {
     has_spoken = receive_answer(first, [](std::string_view) {});
   } catch (const Error&) {
-    throw MachineError(program + " does not answer; check that it is the worker, and whether this "
-                                 "machine is overloaded");
+    throw MachineError(program +
+                       " does not answer; check that it is the worker, and whether this "
+                       "machine is overloaded");
   }
   if (!has_spoken || first.kind != PacketKind::ready) {
     const ProcessEnd end = stop();
