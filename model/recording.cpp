@@ -19,11 +19,16 @@ void lay_end_to_end(Samples& samples, double interval) {
 double median_gap(const std::vector<Thread>& threads) {
   std::vector<double> gaps;
   for (const Thread& thread : threads) {
-    const auto& time = thread.samples.time;
-    for (std::size_t i = 1; i < time.size(); ++i) {
-      if (time[i] > time[i - 1]) {
-        gaps.push_back(time[i] - time[i - 1]);
+    const Samples& samples = thread.samples;
+    double last = no_value;
+    for (std::size_t row = 0; row < samples.size(); ++row) {
+      if (samples.count_at(row) == 0) {
+        continue;
       }
+      if (const double time = samples.time[row]; time > last) {
+        gaps.push_back(time - last);
+      }
+      last = samples.time[row];
     }
   }
   if (gaps.empty()) {
@@ -102,6 +107,9 @@ void Recording::drop_empty_threads() {
 Profile Recording::finish() && {
   damaged_.finish();
   drop_empty_threads();
+  if (!profile.meta.has_times && profile.meta.interval == 0) {
+    profile.meta.interval = 1;
+  }
   for (Thread& thread : profile.threads) {
     if (!profile.meta.has_times) {
       lay_end_to_end(thread.samples, profile.meta.interval);

@@ -85,6 +85,8 @@ class LateFrames {
     return recording_.reserve_frame();
   }
 
+  [[nodiscard]] const IndexedVector<FrameIndex, Site>& sites() const { return sites_; }
+
   template <typename FrameOf>
   void fill(FrameOf frame_of) {
     for (const FrameIndex frame : sites_.indices()) {

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <unordered_map>
 
+#include "model/names/event_name.h"
 #include "symbolicate/error.h"
 
 namespace symbolicate {
@@ -107,6 +108,9 @@ std::optional<Metric> find_metric(const Profile& profile, std::string_view name)
   }
   if (name.empty()) {  // The threads that had the default were not selected.
     return metrics.empty() ? profile.metrics[count_metric] : metrics.front();
+  }
+  if (const std::string_view event = EventName(name).event; !event.empty() && event != name) {
+    return find_metric(profile, event);  // As perf spells it, with its modifiers.
   }
   return name == derived_metric::cpu ? find_metric(profile, derived_metric::time) : std::nullopt;
 }

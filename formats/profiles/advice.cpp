@@ -1,7 +1,6 @@
 #include "formats/profiles/advice.h"
 
 #include "base/scan.h"
-#include "formats/profiles/perf/lines.h"
 #include "formats/profiles/xctrace/reader.h"
 
 namespace symbolicate {
@@ -22,16 +21,6 @@ bool is_etl(std::string_view head) {
          (contains(start, ".\0e\0t\0l\0"sv) && contains(start, "\0\0\0\0"sv));
 }
 
-/// Frames below a line that is no header: `perf script -F` left out the time or the thread.
-bool is_bare_perf_script(std::string_view head) {
-  const std::string_view first = take_until(head, '\n');
-  std::string_view line = take_until(head, '\n');
-  constexpr std::size_t address_width = 16;
-  return consume_prefix(line, "\t") && line.size() >= address_width &&
-         parse_hex(trim(line.substr(0, address_width))) && perf::parse_frame(line) &&
-         !perf::parse_header(first);
-}
-
 }  // namespace
 
 std::string advice_for_file(std::string_view head) {
@@ -44,10 +33,6 @@ std::string advice_for_file(std::string_view head) {
   if (contains(trim(head), "\r") &&
       head.find_first_of(std::string_view("\n\0", 2)) == std::string_view::npos) {
     return R"(its lines end in a carriage return alone; convert it with: tr '\r' '\n')";
-  }
-  if (is_bare_perf_script(head)) {
-    return "it is perf script output without times or thread ids; print it with: perf script -F "
-           "comm,pid,tid,time,period,event,ip,sym,symoff,dso";
   }
   return {};
 }

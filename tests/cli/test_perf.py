@@ -1,5 +1,6 @@
 """`perf script`, whose addresses are file offsets or absolute, with or without mappings."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -116,3 +117,114 @@ def test_build_ids_from_a_list(symbolicate):
     text = sample("1084 (/bin/server)")
     for given, status in [("", "unverified"), (listed, "resolved"), ("f" + listed[1:], "mismatch")]:
         assert read(symbolicate, given + text, *SYMBOLS).modules["server"]["status"] == status
+
+
+def top(symbolicate, text, *flags):
+    Path("perf.txt").write_text(text)
+    result = json.loads(symbolicate("top", "perf.txt", "--json", "--no-system", *flags).out)
+    return result["unit"], {row["name"]: row["self"] for row in result["functions"]}
+
+
+def test_periods_weigh_events_that_are_no_time(symbolicate):
+    text = sample("1004 cold (/a)", event="10 cache-misses:u:") * 9
+    text += sample("1104 hot (/a)", event="1000 cache-misses:u:")
+    assert top(symbolicate, text) == ("cache-misses", {"hot": 1000, "cold": 90})
+    assert "threadCPUDelta" not in processed(symbolicate, text)["threads"][0]["samples"]
+
+
+@pytest.mark.parametrize(
+    "first, second",
+    [
+        ("cpu_atom/cycles/P", "cpu_core/cycles/P"),
+        ("cpu_atom/cycles:Pu/", "cpu_core/cycles:Pu/"),
+        ("armv8_cortex_a53/cycles/", "armv8_cortex_a72/cycles,period=9/u"),
+        ("cycles:u", "cycles:k"),
+    ],
+)
+def test_one_event_over_its_cores_and_modifiers(symbolicate, first, second):
+    text = sample("1004 f (/a)", event=f"5 {first}:")
+    text += sample("1104 g (/a)", event=f"7 {second}:") * 2
+    result = read(symbolicate, text)
+    assert (result.stacks, result.warnings) == ({"f": 1, "g": 2}, {})
+
+
+def test_spellings_that_count_the_same_cycles_stay_apart(symbolicate):
+    text = sample("1004 f (/a)", event="5 cycles:u:") * 2 + sample("1004 f (/a)", event="5 cycles:")
+    assert read(symbolicate, text).stacks == {"f": 2}
+
+
+def test_unnamed_kernel_frames_count_against_coverage(symbolicate):
+    text = sample("ffffffff81000010 [unknown] ([kernel.kallsyms])", "1020 main+0x20 (/a)")
+    result = read(symbolicate, text, "--min-coverage", "51", code=3)
+    assert result.stacks == {"main;[kernel.kallsyms]+0xffffffff81000010": 1}
+
+
+def test_off_cpu_samples_have_made_up_times(symbolicate):
+    text = sample("1204 busy (/a)") + "app 7/7 18446744069.414584: 500000 offcpu-time: \n"
+    text += "\t1404 asleep (/a)\n\n"
+    assert read(symbolicate, text).stacks == {"busy": 1}
+    assert processed(symbolicate, text)["threads"][0]["samples"]["time"] == [0, 0]
+
+
+@pytest.mark.parametrize("blank", ["\n", ""])
+def test_frames_never_join_the_sample_before(symbolicate, blank):
+    text = sample("1204 busy (/a)") * 3 + "app 7/7 1.0: 1 cycles:\n\t1204 busy (/a)\n" + blank
+    result = read(symbolicate, text + "app 7/7 1.x: 1 cycles:\n\t1404 other (/a)\n")
+    assert result.stacks == {"busy": 4} and "damaged-line" in result.warnings
+
+
+def test_offset_after_the_dso(symbolicate, library):
+    text = sample(f"{LOADED_AT + library[0]:x} [unknown] (/lib/libt.so+{library[1]:#x})")
+    assert read(symbolicate, text, "-s", "libt.so").stacks == {"second": 1}
+
+
+def test_frame_that_is_only_inlined_lies_in_the_one_file_mapped_there(symbolicate):
+    text = mapping(LOADED_AT, 0x1000, "/x/libt.so") + mapping(LOADED_AT * 2, 0x5000, "/x/app")
+    text += sample("1004 work+0x4 (inlined)", "5004 main+0x4 (/x/app)")
+    assert set(read(symbolicate, text).modules) == {"libt.so", "app"}
+    text = mapping(LOADED_AT * 3, 0x1000, "/x/libu.so") + text
+    assert set(read(symbolicate, text).modules) == {"app"}
+
+
+# As perf 6.1 prints one sample with -F: what precedes its frames, and what follows them.
+REGISTERS = " ABI:2    SP:0x7ffc455b9888    IP:0x7fc90e98bf43 "
+FIELDS = {
+    "misc": ("app 7 [001] U      1.000000:    5000000 cpu-clock: ", ""),
+    "tod": ("app 7 [001] 2026-03-04 10:12:47.261993  1.000000:    5000000 cpu-clock: ", ""),
+    "addr": ("app 7  1.000000:         40 page-faults:     5598e6f0e000 [unknown] (//anon)", ""),
+    "data_src": ("app 7  1.000000: cpu-clock:       1e05080021 |OP N/A|LVL N/A|BLK  N/A", ""),
+    "weight": ("app 7  1.000000: cpu-clock:                0", ""),
+    "trace": ("app 7 [001]  1.000000: sched:sched_switch: prev_comm=app ==> next_pid=0", ""),
+    "regs": ("app 7  1.000000: cpu-clock: ", REGISTERS),
+    "insn": ("app 7  1.000000: cpu-clock: ", " ilen: 2 insn: 73 40"),
+    "brstack": ("app 7  1.000000: cycles: ", " 0x4005a8(/a)/0x4005d0(/a)/P/-/-/8/ "),
+    "phys_addr": ("app 7  1.000000: cpu-clock: ", "       1a2b3c000 4K 2M"),
+    "page sizes": ("app 7  1.000000: cpu-clock: ", " N/A 4K"),
+    "srccode": ("app 7  1.000000: cpu-clock: ", "\n|3149     \tif (n < 1.5: 2)"),
+    "no comm": ("    7  1.000000:    5000000 cpu-clock: ", ""),
+    "no tid": ("app [001]  1.000000:    5000000 cpu-clock: ", ""),
+    "no event": ("app     7  1.000000:    5000000 ", ""),
+    "no time": ("Pool: app 2     7 [001]    5000000 cpu-clock: ", ""),
+    "time alone": (" 1.000000: ", ""),
+    "event alone": ("cpu-clock: ", ""),
+    "comm alone": ("app ", ""),
+    "frames alone": ("", ""),
+}
+
+
+@pytest.mark.parametrize("has_chain", [True, False])
+@pytest.mark.parametrize("name", FIELDS)
+def test_every_field(symbolicate, name, has_chain):
+    before, after = FIELDS[name]
+    leaf, caller = f"{LOADED_AT + 0x1004:16x} f(int)+0x4 (/a)", f"{LOADED_AT + 9:16x} main+0x9 (/a)"
+    frames = f"\n\t{leaf}\n\t{caller}\n" if has_chain else f" {leaf}"
+    result = read(symbolicate, f"{before}{frames}{after}\n" * 3)
+    assert result.stacks == {"main;f(int)" if has_chain else "f(int)": 3}
+    assert (result.warnings, list(result.modules)) == ({}, ["a"])
+
+
+def test_without_times_a_period_is_no_tid(symbolicate):
+    text = "Worker 2     7     250000 cpu-clock: \n\t1004 f (/a)\n\n"
+    text += "Worker 2     8 cpu-clock: \n\t1004 f (/a)\n\n"
+    threads = processed(symbolicate, text)["threads"]
+    assert [(it["name"], it["tid"]) for it in threads] == [("Worker 2", 7), ("Worker 2", 8)]

@@ -173,10 +173,9 @@ RAW_TABLE = fixture("instruments.xml").replace("time-profile", "time-sample")
         (RAW_TABLE, "xctrace export"),
         (OTHER_FILES["toc.xml"], "xctrace export"),
         (fixture("startup.csv"), "symbolicate io"),
-        ("app 41 \n\t            1020 main\n", "perf script -F"),
         (fixture("perf.txt").replace("\n", "\r"), "carriage return"),
     ],
-    ids=range(7),
+    ids=range(6),
 )
 def test_advice_for_what_must_be_converted(symbolicate, content, advice):
     assert advice in read(symbolicate, content, code=1).err

@@ -1,22 +1,11 @@
 #include "formats/profiles/perf/frames.h"
 
-#include <algorithm>
-
-#include "model/identity.h"
 #include "model/names/demangle.h"
 
 namespace symbolicate::perf {
 namespace {
 
-constexpr std::uint64_t largest_file = std::uint64_t{1} << 32;
-constexpr std::uint64_t lowest_library = std::uint64_t{1} << 30;  // In a 32-bit process.
-constexpr std::uint64_t lowest_program = 0x400000;
 constexpr std::uint16_t max_inline_depth = 1000;
-
-/// A name that perf did not demangle, and that a symbol table therefore has as it stands.
-bool is_plain_name(std::string_view name) {
-  return name.find_first_of(":<( @") == std::string_view::npos;
-}
 
 }  // namespace
 
@@ -41,10 +30,6 @@ void Frames::add_source(Index frame, std::string_view text) {
   }
 }
 
-void Frames::add_build_id(const BuildIdLine& line) {
-  build_ids_[std::string(line.path)] = line.build_id;
-}
-
 StackIndex Frames::stack(std::span<const Index> frames, ProcessIndex process) {
   StackIndex stack;
   for (std::size_t end = frames.size(); end > 0;) {
@@ -62,136 +47,63 @@ StackIndex Frames::stack(std::span<const Index> frames, ProcessIndex process) {
         first > 0 && (is_kernel_address(address) ||
                       !is_kernel_address(entries_[frames[first - 1]].line.address));
     for (std::uint16_t depth = 0; end > first; --end, ++depth) {
-      Entry& entry = entries_[frames[end - 1]];
-      if (depth > 0 && entry.line.dso.empty()) {
-        entry.line.dso = entries_[outer].line.dso;
+      FrameLine& line = entries_[frames[end - 1]].line;
+      if (depth > 0 && line.dso.empty()) {
+        line.dso = entries_[outer].line.dso;
+        line.file_offset = entries_[outer].line.file_offset;
       }
-      stack = recording_.stack(stack, site_of(frames[end - 1], process, depth, is_caller));
+      stack = recording_.stack(stack, frame_of(frames[end - 1], process, depth, is_caller));
     }
   }
   return stack;
 }
 
-FrameIndex Frames::site_of(Index frame, ProcessIndex process, std::uint16_t inline_depth,
-                           bool is_caller) {
-  Entry& entry = entries_[frame];
-  const FrameLine& line = entry.line;
-  // Without mappings, only an absolute address depends on its process.
-  const std::uint64_t layout = tasks_.layout(process);
-  const bool needs_process = layout == 0 && !is_kernel_address(line.address);
-  const std::uint64_t context =
-      (needs_process ? std::uint64_t{process.row()} * 2 + 1 : layout * 2) << 16 | inline_depth;
-  if (entry.context != context) {
+FrameIndex Frames::frame_of(Index text, ProcessIndex process, std::uint16_t inline_depth,
+                            bool is_caller) {
+  Entry& entry = entries_[text];
+  // Processes with the same mappings share frames. Without any, each has its own.
+  const std::uint64_t version = tracker_.version(process);
+  const bool needs_process = version == 0 && !is_kernel_address(entry.line.address);
+  if (const Context context{version, needs_process ? process : ProcessIndex(), inline_depth};
+      entry.context != context) {
     entry.context = context;
-    entry.sites = {};
+    entry.as_leaf_and_caller = {};
   }
-  FrameIndex& site = entry.sites[is_caller ? 1 : 0];
-  if (site) {
-    return site;
+  FrameIndex& frame = entry.as_leaf_and_caller[is_caller ? 1 : 0];
+  if (!frame) {
+    frame = uses_.at(
+        {text, placer_.gather(entry.line, entry.in_chain, process), inline_depth, is_caller});
   }
-
-  Index holder = tasks_.mapping_at(process, line.address);
-  if (holder != no_index && !line.dso.empty() && tasks_.mapping(holder).path != line.dso) {
-    holder = no_index;
-  }
-  const Index mapping = holder != no_index ? holder : tasks_.mapping_of(process, line.dso);
-  if (entry.in_chain && (line.dso.empty() ? holder != no_index : is_user_file(line.dso))) {
-    // An offset in a large program can pass for an address in it, so such a frame has no say.
-    const bool is_library = contains(base_name(line.dso), ".so");
-    if (line.address >= (is_library ? lowest_library : largest_file)) {
-      ++absolute_votes_;
-    } else if (holder == no_index &&
-               (mapping != no_index || is_library || line.address < lowest_program)) {
-      ++offset_votes_;
-    }
-  }
-  site = sites_.at(
-      {frame, mapping, holder == no_index ? process : ProcessIndex(), inline_depth, is_caller});
-  return site;
+  return frame;
 }
 
-void Frames::settle() {
-  chains_are_absolute_ = absolute_votes_ >= offset_votes_;
-  sites_.fill([this](const Site& site) { return frame_of(site); });
-  for (const auto& [library, anchor] : anchors_) {
-    recording_.profile.libraries[library].anchor_name = anchor.first;
-    recording_.profile.libraries[library].anchor_address = anchor.second;
+void Frames::finish() {
+  for (const Use& use : uses_.sites()) {
+    const Entry& entry = entries_[use.text];
+    placer_.offer_anchor(entry.line, placer_.place(entry.line, entry.in_chain, use.clues));
   }
+  uses_.fill([this](const Use& use) { return row_of(use); });
 }
 
-LibraryIndex Frames::library_of(std::string_view path, Index mapping, ProcessIndex absolute_in) {
-  const auto [known, is_new] = libraries_.try_emplace({path, mapping, absolute_in});
-  if (!is_new) {
-    return known->second;
-  }
-  Library library{.id = {.name = std::string(base_name(path)), .path = std::string(path)},
-                  .address_space = AddressSpace::file_offset};
-  library.id.debug_name = library.id.name;
-  library.id.debug_path = library.id.path;
-  if (mapping != no_index && !tasks_.mapping(mapping).build_id.empty()) {
-    library.id.code_id = tasks_.mapping(mapping).build_id;
-  } else if (const auto listed = build_ids_.find(path); listed != build_ids_.end()) {
-    library.id.code_id = listed->second;
-  }
-  library.id.debug_id = library.id.code_id.empty() ? "" : debug_id_of_build_id(library.id.code_id);
-  if (!absolute_in) {
-    return known->second = recording_.libraries.add(std::move(library));
-  }
-  // Each process has it at an address of its own.
-  library.id = normal_module_id(library.id);
-  library.address_space = AddressSpace::absolute;
-  return known->second = recording_.profile.libraries.add(std::move(library));
-}
-
-void Frames::offer_anchor(LibraryIndex library, const FrameLine& line, std::uint64_t address) {
-  const auto rank = [](std::string_view name) {
-    return name.empty() || contains(name, "@plt") ? 0
-           : name == "main"                       ? 3
-           : is_plain_name(name)                  ? 2
-                                                  : 1;
-  };
-  auto& anchor = anchors_[library];
-  if (line.offset && *line.offset <= address && !line.is_inlined &&
-      rank(line.symbol) > rank(anchor.first)) {
-    anchor = {line.symbol, address - *line.offset};
-  }
-}
-
-FrameRow Frames::frame_of(const Site& site) {
-  const Entry& entry = entries_[site.text];
-  const FrameLine& line = entry.line;
-  const bool is_absolute = !entry.in_chain || chains_are_absolute_;
-  const bool is_held = !site.process;
-  const std::string_view dso =
-      line.dso.empty() && is_held && is_absolute ? tasks_.mapping(site.mapping).path : line.dso;
-  const std::string name = demangle(line.symbol);
-
-  FrameRow frame;
-  if (is_kernel_address(line.address) || !is_user_file(dso)) {
-    const bool in_none = dso == "[unknown]";
-    frame = recording_.unplaced_frame(name, in_none ? "" : base_name(dso), line.address);
-    if (is_kernel_address(line.address) && !in_none) {
-      frame.category = recording_.kernel_category();
-    }
-  } else {
-    std::uint64_t address = line.address;
-    const LibraryIndex library =
-        library_of(dso, site.mapping, is_absolute && !is_held ? site.process : ProcessIndex());
-    if (is_absolute && is_held) {
-      const Mapping& mapping = tasks_.mapping(site.mapping);
-      address = line.address - mapping.start + mapping.file_offset;
-    }
-    offer_anchor(library, line, address);
+FrameRow Frames::row_of(const Use& use) {
+  const Entry& entry = entries_[use.text];
+  const std::string name = demangle(entry.line.symbol);
+  FrameRow row;
+  if (const auto [module, address] = placer_.place(entry.line, entry.in_chain, use.clues); module) {
     // DWARF unwinding has stepped back already, and the text does not say so. A call is at least
     // two bytes long, so a second step stays inside it.
-    frame =
-        recording_.native_frame(name, {library, recording_.profile.libraries[library].address_space,
-                                       site.is_caller ? nudge(address) : address});
+    row = tracker_.frame_in(module, use.is_caller ? nudge(address) : address, "");
+    row.function = recording_.native_frame(name, row.address).function;
+  } else {
+    row = recording_.unplaced_frame(name, "", entry.line.address);
+    if (is_kernel_address(entry.line.address) && entry.line.dso.empty()) {
+      row.category = recording_.kernel_category();
+    }
   }
-  frame.inline_depth = site.inline_depth;
-  frame.file = recording_.file(entry.source.file);
-  frame.line = entry.source.line;
-  return frame;
+  row.inline_depth = use.inline_depth;
+  row.file = recording_.file(entry.source.file);
+  row.line = entry.source.line;
+  return row;
 }
 
 }  // namespace symbolicate::perf

@@ -3,54 +3,25 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "base/bytes/text_stream.h"
 #include "formats/profiles/perf/frames.h"
+#include "formats/profiles/perf/metrics.h"
+#include "formats/profiles/perf/style.h"
 
 namespace symbolicate {
 namespace perf {
 namespace {
 
-bool is_clock(std::string_view event) {
-  return event.starts_with("cpu-clock") || event.starts_with("task-clock");
-}
-
-/// The frame that ends the line of a sample without a call chain, as against a tracepoint's text.
-bool has_own_frame(const Header& header) {
-  const auto frame = header.rest.empty() ? std::nullopt : parse_frame(header.rest);
-  return frame && (!frame->dso.empty() || !contains(header.rest, "="));
-}
-
-/// Whether there is a sample or a record, and most lines from there on are perf's.
-bool is_mostly_perf(std::string_view head, bool skips_preamble) {
-  std::size_t ours = 0;
-  std::size_t others = 0;
-  bool certain = false;
-  while (!head.empty()) {
-    const auto line = take_until(head, '\n');
-    const auto text = trim(line);
-    if (text.empty() || text.starts_with('#') || parse_build_id(text)) {
-      continue;
-    }
-    if (const auto header = parse_header(text)) {
-      ++ours;
-      certain |= header->is_record() || (has_own_frame(*header) && text.ends_with(')'));
-    } else if (ours > 0 && parse_frame(text)) {
-      ++ours;
-      certain = true;
-    } else if (ours > 0 ? !is_blank(line[0]) : !skips_preamble) {
-      ++others;
-    }
-  }
-  return certain && ours > others;
-}
-
 class ScriptReader {
  public:
+  ScriptReader(Style style, const FileFinder* finder) : style_(style), finder_(finder) {}
+
   Profile read(PeekStream& stream) && {
     LineReader lines(stream);
     while (const auto line = lines.next()) {
-      if (lines.ending().empty() && is_cut(trim(*line))) {
+      if (lines.ending().empty() && is_cut(*line)) {
         open_ &= has_own_frame_ || after_blank_;  // Else the cut is in its call chain.
         recording_.warn(
             truncated_code,
@@ -65,81 +36,112 @@ class ScriptReader {
 
  private:
   struct Sample {
-    std::uint64_t nanoseconds;
-    double period;
-    ThreadIndex thread;
-    StackIndex stack;
-    Index event;
+    std::uint64_t nanoseconds = 0;
+    double period = no_value;
+    ThreadIndex thread{};
+    StackIndex stack{};
+    Index event = 0;
   };
 
   /// For the last line, if nothing ends it.
-  [[nodiscard]] bool is_cut(std::string_view text) const {
-    if (text.empty() || text.ends_with(')') || parse_build_id(text)) {
+  [[nodiscard]] bool is_cut(std::string_view line) const {
+    const std::string_view text = trim(line);
+    if (text.empty() || text.ends_with(')') || parse_build_id(text) || is_other_field(line)) {
       return false;
     }
     return !after_frame_ || parse_source_line(text).line == 0;
   }
 
+  /// False for a line that makes no sense.
   bool add_line(std::string_view line) {
     std::string_view text = line;
     skip_blanks(text);
     skip_last_blanks(text);
     const bool after_frame = std::exchange(after_frame_, false);
     const bool after_blank = std::exchange(after_blank_, text.empty());
-    if (after_blank_) {
-      return true;  // The next header ends a sample, so pasted blank lines do no harm.
-    }
+    // The next header ends a sample, so pasted blank lines do no harm.
     // Commands such as "cc1" look like addresses, so only a tab proves a frame.
-    if (line[0] != '\t') {
-      if (text[0] == '#') {
-        return true;
-      }
-      if (const auto header = parse_header(text)) {
-        return add_header(*header);
-      }
-      if (const auto listed = parse_build_id(line)) {
-        frames_.add_build_id(*listed);
-        return true;
-      }
+    if (text.empty() || line[0] == '\t') {
+      return text.empty() || (!text.ends_with(')') && is_other_field(line)) ||
+             add_frame(line, text, after_blank);
     }
-    if (!open_) {
-      return text.starts_with("PERF_RECORD_");
+    if (text[0] == '#' || text[0] == '|') {  // A comment, or a line of source code.
+      return true;
     }
-    // After a damaged header, the frames that follow belong to no sample that we know.
-    if (after_blank && frames_are_indented_ && !is_blank(line[0])) {
-      close_sample();
-      return false;
+    if (const auto header = style_ == Style::timed ? parse_timed_header(text) : std::nullopt) {
+      return add_header(*header);
     }
-    if (const Index frame = frames_.add(text, true); frame != no_index) {
-      frames_are_indented_ = is_blank(line[0]);
-      if (std::exchange(has_own_frame_, false)) {
-        chain_.clear();
-      }
-      chain_.push_back(frame);
-      return after_frame_ = true;
+    if (const auto listed = parse_build_id(line)) {
+      placer_.add_build_id(*listed);
+      return true;
     }
-    if (after_frame && line[0] != '\t' &&
-        (text.ends_with(']') || contains(text, ":") || text.ends_with("(inlined)"))) {
+    if (text.starts_with("PERF_RECORD_")) {
+      return add_header({.rest = text});
+    }
+    return is_other_field(line) || add_untabbed_line(line, text, after_frame, after_blank);
+  }
+
+  bool add_untabbed_line(std::string_view line, std::string_view text, bool after_frame,
+                         bool after_blank) {
+    const bool is_frame = parse_frame(text).has_value();
+    const bool has_tabs = !chain_.empty() && !has_own_frame_ && indent_ == '\t';
+    if (open_ && has_tabs && !after_blank && is_frame && line.size() >= address_width &&
+        parse_hex(trim(line.substr(0, address_width)))) {
+      return true;  // A physical address, below the call chain.
+    }
+    const bool is_source = text.ends_with(']') || contains(text, ":") || text.ends_with("(inlined)");
+    const bool is_indented_as_source = line.starts_with("  ") && !is_blank(line[2]);
+    if (open_ && after_frame && is_source &&
+        (style_ == Style::timed ? !is_frame
+                                : is_indented_as_source &&
+                                      parse_untimed_header(line).own_frame().empty())) {
       frames_.add_source(chain_.back(), text);
       return true;
     }
+    if (style_ != Style::timed) {
+      return add_header(parse_untimed_header(line));
+    }
+    // Pasting may have changed the frames' indent, but not from one sample to the next.
+    if (is_frame && !(after_blank && is_blank(indent_) && indent_ != line[0])) {
+      return add_frame(line, text, after_blank);
+    }
+    close_sample();  // It may be a damaged header, whose frames must not join the sample before.
     return false;
+  }
+
+  bool add_frame(std::string_view line, std::string_view text, bool after_blank) {
+    if (style_ == Style::headerless && (after_blank || !open_)) {
+      add_header({});
+    }
+    const Index frame = open_ ? frames_.add(text, true) : no_index;
+    if (frame == no_index) {
+      return false;
+    }
+    indent_ = line[0];
+    if (std::exchange(has_own_frame_, false)) {
+      chain_.clear();
+    }
+    has_chains_[sample_.event] = true;
+    chain_.push_back(frame);
+    return after_frame_ = true;
   }
 
   bool add_header(const Header& header) {
     close_sample();
     started_ = true;
-    if (header.is_record()) {
-      return tasks_.add_record(header.rest);
+    if (const std::string_view record = header.record(); !record.empty()) {
+      return records_.add(record);
     }
-    sample_ = {header.nanoseconds,
-               header.period ? static_cast<double>(*header.period) : no_value,
-               tasks_.thread_of(header),
-               {},
-               events_.intern(header.event)};
+    sample_ = {.nanoseconds = header.nanoseconds.value_or(0),
+               .period = header.period ? static_cast<double>(*header.period) : no_value,
+               .thread = records_.thread_of(header),
+               .event = events_.intern(header.event)};
     open_ = true;
     chain_.clear();
-    const Index frame = has_own_frame(header) ? frames_.add(header.rest, false) : no_index;
+    has_chains_.resize(events_.size());
+    // Beside a call chain, an address on the header's line is that of data.
+    const std::string_view own = has_chains_[sample_.event] ? "" : header.own_frame();
+    const Index frame = own.empty() ? no_index : frames_.add(own, false);
     after_frame_ = has_own_frame_ = frame != no_index;
     if (has_own_frame_) {
       chain_.push_back(frame);
@@ -154,73 +156,47 @@ class ScriptReader {
     }
   }
 
-  /// The event to count: one that measures time if there is one, else the commonest.
-  Index choose_event() {
-    std::vector<std::pair<bool, std::size_t>> ranks;
-    for (const std::string_view event : events_) {
-      ranks.emplace_back(is_clock(event) || contains(event, "cycles"), 0);
-    }
-    for (const Sample& sample : samples_) {
-      ++ranks[sample.event].second;
-    }
-    const auto chosen = static_cast<Index>(std::ranges::max_element(ranks) - ranks.begin());
-    if (ranks.size() > 1) {
-      recording_.note("several-events",
-                      fmt::format("its {} samples are those of {}; {} of other events are markers",
-                                  ranks[chosen].second, events_[chosen],
-                                  samples_.size() - ranks[chosen].second));
-    }
-    return chosen;
-  }
-
   void add_samples() {
-    const Index chosen = choose_event();
-    const std::string_view event = events_[chosen];
-    const auto first = std::ranges::find(samples_, chosen, &Sample::event);
-    Meta& meta = recording_.profile.meta;
-    if (first != samples_.end() && first->period > 0) {
-      meta.cpu_delta_unit = is_clock(event)             ? "ns"
-                            : contains(event, "cycles") ? "variable CPU cycles"
-                                                        : "";
-      meta.interval = is_clock(event) ? first->period / 1e6 : 0;
-    }
-    const auto zero = std::ranges::min(samples_, {}, &Sample::nanoseconds).nanoseconds;
+    std::vector<EventUse> uses(events_.size());
+    std::uint64_t first = latest_real_time;
+    std::uint64_t last = 0;
     for (const Sample& sample : samples_) {
-      const double time = static_cast<double>(sample.nanoseconds - zero) / 1e6;
-      Thread& thread = recording_.profile.threads[sample.thread];
-      if (sample.event != chosen) {
-        thread.markers.push_back({.start = time,
-                                  .data = R"({"type":"PerfEvent"})",
-                                  .name = thread.marker_strings.intern(events_[sample.event]),
-                                  .cause = CauseIndex(thread.causes.size())});
-        thread.causes.push_back({.stack = sample.stack, .time = time});
-        continue;
+      if (EventUse& use = uses[sample.event]; use.samples++ == 0) {
+        use.spelling = events_[sample.event];
+        use.first_period = sample.period;
       }
-      recording_.sample(sample.thread, sample.stack, time);
-      if (!meta.cpu_delta_unit.empty()) {
-        thread.samples.cpu_delta.push_back(sample.period);
-      }
+      first = std::min(first, sample.nanoseconds);
+      last = sample.nanoseconds < latest_real_time ? std::max(last, sample.nanoseconds) : last;
+    }
+    Metrics metrics(recording_, tracker_, uses);
+    for (const Sample& sample : std::exchange(samples_, {})) {
+      const std::uint64_t elapsed = std::max(std::min(sample.nanoseconds, last), first) - first;
+      metrics.add_sample(sample.event, sample.thread, sample.stack,
+                         static_cast<double>(elapsed) / 1e6, sample.period);
     }
   }
 
   Profile finish() {
     recording_.profile.meta.product = "perf";
     recording_.profile.meta.interval = 0;
-    if (!samples_.empty()) {
-      add_samples();
-      samples_ = std::vector<Sample>();
+    recording_.profile.meta.has_times = style_ == Style::timed;
+    add_samples();
+    if (records_.lost_events() > 0) {
+      recording_.warn("lost-events", fmt::format("perf lost {} events", records_.lost_events()));
     }
-    if (tasks_.lost_events() > 0) {
-      recording_.warn("lost-events", fmt::format("perf lost {} events", tasks_.lost_events()));
-    }
-    frames_.settle();
+    frames_.finish();
     return std::move(recording_).finish();
   }
 
+  Style style_;
+  const FileFinder* finder_;
   Recording recording_;
-  Tasks tasks_{recording_};
-  Frames frames_{recording_, tasks_};
+  Tracker tracker_{recording_};
+  Records records_{tracker_};
+  Placer placer_{tracker_, records_, finder_};
+  Frames frames_{recording_, tracker_, placer_};
   StringTable events_;
+  std::vector<bool> has_chains_;  ///< By event.
   std::vector<Sample> samples_;
 
   Sample sample_{};
@@ -230,19 +206,20 @@ class ScriptReader {
   bool has_own_frame_ = false;
   bool after_frame_ = false;
   bool after_blank_ = false;
-  bool frames_are_indented_ = false;
+  char indent_ = 0;                 ///< What the last frame of a call chain began with.
 };
 
 }  // namespace
 }  // namespace perf
 
-bool is_perf_script(std::string_view head) { return perf::is_mostly_perf(head, true); }
+bool is_perf_script(std::string_view head) { return perf::style_of(head, true).has_value(); }
 
 std::optional<Profile> read_perf_script(PeekStream& stream, const ReadContext& context) {
-  if (!perf::is_mostly_perf(stream.head(), context.named_by_user)) {
+  const auto style = perf::style_of(stream.head(), context.named_by_user);
+  if (!style) {
     return std::nullopt;
   }
-  return perf::ScriptReader().read(stream);
+  return perf::ScriptReader(*style, context.finder).read(stream);
 }
 
 }  // namespace symbolicate
