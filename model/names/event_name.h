@@ -8,8 +8,8 @@ namespace symbolicate {
 struct EventName {
   explicit EventName(std::string_view spelling);
 
-  std::string_view event{};      ///< What is counted, and so the name of its metric: "cycles".
-  std::string_view pmu{};        ///< The unit that counts it; on a hybrid processor, a kind of core.
+  std::string_view event{};  ///< What is counted, and so the name of its metric: "cycles".
+  std::string_view pmu{};    ///< The unit that counts it; on a hybrid processor, a kind of core.
   std::string_view modifiers{};  ///< "Pu".
 };
 

@@ -97,10 +97,10 @@ FrameRow jit_frame(std::string_view name, Address address, FunctionTable& functi
   for (const auto parse : {parse_v8, parse_spidermonkey, parse_python}) {
     if (const auto parsed = parse(name)) {
       // Only its position tells a function without a name from its neighbours.
-      const std::string function = parsed->function.empty()
-                                       ? fmt::format("(anonymous) {}:{}:{}", base_name(parsed->script),
-                                                     parsed->line, parsed->column)
-                                       : std::string(parsed->function);
+      const std::string function =
+          parsed->function.empty() ? fmt::format("(anonymous) {}:{}:{}", base_name(parsed->script),
+                                                 parsed->line, parsed->column)
+                                   : std::string(parsed->function);
       return {.function = functions.add_script(function, parsed->script),
               .file = functions.names.intern_if_any(parsed->script),
               .address = address,

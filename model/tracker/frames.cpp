@@ -72,8 +72,8 @@ FrameRow Tracker::frame_in(ModuleIndex module, std::uint64_t module_address,
 FrameRow Tracker::compiled_frame(const Mapping& mapping, std::uint64_t address) {
   const CompiledFunction& function = compiled_[mapping.compiled];
   FrameRow row = frame_in(mapping.module, mapping.in_module(address), function.name);
-  const auto next =
-      std::ranges::upper_bound(function.lines, address - mapping.start, {}, &event::JitLine::offset);
+  const auto next = std::ranges::upper_bound(function.lines, address - mapping.start, {},
+                                             &event::JitLine::offset);
   if (next == function.lines.begin()) {
     return row;
   }

@@ -86,7 +86,8 @@ void Schedule::apply(Profile& profile, const std::function<StackIndex()>& unknow
     return;
   }
   // Without the moments at which threads came back, only their samples tell their CPU time.
-  const bool keeps_first = has_switch_in_ && std::exchange(profile.meta.cpu_delta_unit, "ns") == "ns";
+  const bool keeps_first =
+      has_switch_in_ && std::exchange(profile.meta.cpu_delta_unit, "ns") == "ns";
   const MetricIndex off_cpu = profile.metrics.add({std::string(off_cpu_metric), "ms"});
   switches_.resize(profile.threads.size());
   for (const ThreadIndex index : profile.threads.indices()) {

@@ -191,7 +191,7 @@ REGISTERS = " ABI:2    SP:0x7ffc455b9888    IP:0x7fc90e98bf43 "
 FIELDS = {
     "misc": ("app 7 [001] U      1.000000:    5000000 cpu-clock: ", ""),
     "tod": ("app 7 [001] 2026-03-04 10:12:47.261993  1.000000:    5000000 cpu-clock: ", ""),
-    "addr": ("app 7  1.000000:         40 page-faults:     5598e6f0e000 [unknown] (//anon)", ""),
+    "addr": ("app 7  1.000000:          1 page-faults:     5598e6f0e000 [unknown] (//anon)", ""),
     "data_src": ("app 7  1.000000: cpu-clock:       1e05080021 |OP N/A|LVL N/A|BLK  N/A", ""),
     "weight": ("app 7  1.000000: cpu-clock:                0", ""),
     "trace": ("app 7 [001]  1.000000: sched:sched_switch: prev_comm=app ==> next_pid=0", ""),

@@ -52,7 +52,8 @@ class Frames {
 
     bool operator==(const Use&) const = default;
     [[nodiscard]] std::uint64_t hash() const {
-      return hash_of(text, clues.holder.row(), clues.module.row(), clues.process.row(), inline_depth);
+      return hash_of(text, clues.holder.row(), clues.module.row(), clues.process.row(),
+                     inline_depth);
     }
   };
 

@@ -135,7 +135,8 @@ std::string_view Header::own_frame() const {
     return {};
   }
   const std::size_t column = find_address_column(rest);
-  const std::string_view text = without_later_fields(trim(rest.substr(column == nowhere ? 0 : column)));
+  const std::string_view text =
+      without_later_fields(trim(rest.substr(column == nowhere ? 0 : column)));
   const auto frame = parse_frame(text);
   const bool may_be_tracepoint = contains(rest, "=") && (column == nowhere || contains(text, "="));
   return frame && (!frame->dso.empty() || !may_be_tracepoint) ? text : std::string_view();

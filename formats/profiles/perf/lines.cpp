@@ -11,7 +11,8 @@ namespace {
 /// Takes "+0x1a" off the end.
 std::optional<std::uint64_t> take_last_offset(std::string_view& text) {
   const auto plus = text.rfind("+0x");
-  const auto offset = plus == std::string_view::npos ? std::nullopt : parse_hex(text.substr(plus + 1));
+  const auto offset =
+      plus == std::string_view::npos ? std::nullopt : parse_hex(text.substr(plus + 1));
   text = offset ? text.substr(0, plus) : text;
   return offset;
 }
@@ -41,20 +42,22 @@ std::optional<FrameLine> parse_frame(std::string_view text) {
 }
 
 bool is_other_field(std::string_view line) {
-  static constexpr std::array starts{"|",       "ABI:", "insn:", "ilen:", "IPC:",
-                                     "metric:", "BPF ", "...",   "instruction trace error"};
+  static constexpr std::array starts{
+      "|", "ABI:", "insn:", "ilen:", "IPC:", "metric:", "BPF ", "...", "instruction trace error"};
   static constexpr std::array branch_marks{"/P/", "/M/", "/-/", "\tinsn: "};
   std::string_view text = trim(line);
   if (std::ranges::any_of(starts, [&](const char* it) { return text.starts_with(it); }) ||
       line.starts_with("\t\t") || (line.starts_with('\t') && text.ends_with(':'))) {
     return true;
   }
-  if (!text.ends_with(')') &&
+  // Branches may also follow a header, which has a time or an event.
+  if (!text.ends_with(')') && !contains(text.substr(0, text.find('/')), ": ") &&
       std::ranges::any_of(branch_marks, [&](const char* it) { return contains(text, it); })) {
     return true;
   }
   const std::string_view first = take_word(text);
-  const bool is_hex_dump = first.size() == 5 && first.ends_with(':') && parse_hex(first.substr(0, 4));
+  const bool is_hex_dump =
+      first.size() == 5 && first.ends_with(':') && parse_hex(first.substr(0, 4));
   return is_hex_dump || is_page_size(first);
 }
 

@@ -9,8 +9,8 @@
 namespace symbolicate::perf {
 
 bool is_anonymous_memory(std::string_view path) {
-  static constexpr std::array prefixes{"//anon",    "[anon",       "[heap",          "[stack",
-                                       "/memfd:",   "/dev/zero",   "/anon_hugepage", "/SYSV",
+  static constexpr std::array prefixes{"//anon",      "[anon",     "[heap",          "[stack",
+                                       "/memfd:",     "/dev/zero", "/anon_hugepage", "/SYSV",
                                        "/dev/ashmem", "[JIT"};
   const std::string_view name = base_name(path);
   return (name.starts_with("perf-") && name.ends_with(".map")) ||

@@ -89,12 +89,13 @@ class ScriptReader {
         parse_hex(trim(line.substr(0, address_width)))) {
       return true;  // A physical address, below the call chain.
     }
-    const bool is_source = text.ends_with(']') || contains(text, ":") || text.ends_with("(inlined)");
+    const bool is_source = text.ends_with(']') || text.ends_with("(inlined)") ||
+                           (contains(text, ":") && !contains(text, ": ") && !text.ends_with(':'));
     const bool is_indented_as_source = line.starts_with("  ") && !is_blank(line[2]);
     if (open_ && after_frame && is_source &&
-        (style_ == Style::timed ? !is_frame
-                                : is_indented_as_source &&
-                                      parse_untimed_header(line).own_frame().empty())) {
+        (style_ == Style::timed
+             ? !is_frame
+             : is_indented_as_source && parse_untimed_header(line).own_frame().empty())) {
       frames_.add_source(chain_.back(), text);
       return true;
     }
@@ -206,7 +207,7 @@ class ScriptReader {
   bool has_own_frame_ = false;
   bool after_frame_ = false;
   bool after_blank_ = false;
-  char indent_ = 0;                 ///< What the last frame of a call chain began with.
+  char indent_ = 0;  ///< What the last frame of a call chain began with.
 };
 
 }  // namespace

@@ -30,7 +30,8 @@ ThreadIndex Records::thread_of(const Header& header) {
   // Without a pid, a thread stands for a process, unless a record told us its own.
   const event::Task task = header.pid ? event::Task{*header.pid, tid}
                                       : tracker_.task_of(tid).value_or(event::Task{tid, tid});
-  tracker_.add(event::ThreadName{task, header.tid || !header.command.empty() ? header.command : "all"});
+  tracker_.add(
+      event::ThreadName{task, header.tid || !header.command.empty() ? header.command : "all"});
   return tracker_.thread(task);
 }
 

@@ -25,7 +25,8 @@ class Records {
   ModuleIndex module_of(Library library);
   /// What a process last mapped from this path, if anything.
   ModuleIndex mapped_module(ProcessIndex process, std::string_view path);
-  /// The module whose mapped code has this file offset, if only one's has. Ask after the last `add`.
+  /// The module whose mapped code has this file offset, if only one's has. Ask after the last
+  /// `add`.
   ModuleIndex module_with_offset(std::uint64_t file_offset);
   [[nodiscard]] std::uint64_t lost_events() const { return lost_events_; }
 

@@ -47,9 +47,10 @@ bool is_timed(std::string_view head, bool skips_preamble) {
 /// Whether a line is laid out just as perf prints a frame of a call chain.
 bool is_chain_frame(std::string_view line) {
   const auto frame = is_blank(line[0]) ? parse_frame(line) : std::nullopt;
-  return frame && (frame->dso.starts_with('/') || frame->dso.starts_with('[') ||
-                   (line[0] == '\t' && line.size() > address_width &&
-                    is_hex_digit(line[address_width]) && parse_hex(trim(line.substr(1, address_width)))));
+  return frame &&
+         (frame->dso.starts_with('/') || frame->dso.starts_with('[') ||
+          (line[0] == '\t' && line.size() > address_width && is_hex_digit(line[address_width]) &&
+           parse_hex(trim(line.substr(1, address_width)))));
 }
 
 }  // namespace
