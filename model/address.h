@@ -16,6 +16,7 @@ inline constexpr std::uint64_t no_address = ~std::uint64_t{0};
 enum class AddressSpace : std::uint8_t {
   relative,     ///< The module's base, as in Breakpad files. Symbols are looked up by these.
   file_offset,  ///< The start of the module's file, as `perf` records them.
+  linked,       ///< Zero, in the addresses that the linker gave and `nm` prints.
   absolute,     ///< Zero, in a process whose mappings were not recorded.
 };
 

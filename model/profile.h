@@ -86,6 +86,9 @@ struct Meta {
   /// Never empty. The first grey one is the default, and there is one.
   IndexedVector<CategoryIndex, Category> categories{{"Other", "grey"}};
   std::vector<MarkerSchema> marker_schemas{};
+  /// pprof's patterns for the functions that are left out with their callees, and for exceptions.
+  std::string dropped_functions{};
+  std::string kept_functions{};
   std::vector<RawMember> extra{};  ///< Further members of the processed format's `meta`.
 };
 

@@ -7,10 +7,12 @@
 
 #include "base/errors.h"
 #include "formats/profiles/advice.h"
+#include "formats/profiles/foreign.h"
 #include "formats/profiles/reader.h"
 #include "model/weigher.h"
 #include "symbolicator/analyses/health.h"
 #include "symbolicator/resolver.h"
+#include "symbolicator/transforms/prune.h"
 #include "symbolicator/transforms/select.h"
 
 namespace symbolicate {
@@ -59,11 +61,14 @@ class Pipeline {
     std::size_t index = 0;
     for (std::size_t input = 0; input < batch_.inputs.size(); ++input) {
       const std::size_t first = report.profiles.size();
+      const std::size_t first_slot = index;
       for (; index < slots_.size() && batch_.files[index].input == input; ++index) {
         if (auto& profile = slots_[index].report) {
           report.profiles.push_back(std::move(*profile));
         }
       }
+      report_skipped(input, std::span(slots_).subspan(first_slot, index - first_slot), first,
+                     report);
       advise(input, first, report);
       report_input(batch_.inputs[input], first, report);
     }
@@ -75,6 +80,7 @@ class Pipeline {
  private:
   struct Slot {
     std::optional<ProfileReport> report;  ///< None for a file of another kind.
+    std::string skipped;  ///< For a profile of a format that is not read: which it is.
     bool done = false;
   };
 
@@ -83,8 +89,11 @@ class Pipeline {
     const OpenInput& input = batch_.inputs[file.input];
     ProfileReport report{input.name, input.is_collection ? file.file.name : ""};
     try {
-      auto profile = read_profile(file.file.open(), {session_.options, session_.budget,
-                                                     steps_.for_rewriting, !input.is_collection});
+      auto profile = read_profile(file.file.open(), {.options = session_.options,
+                                                     .budget = session_.budget,
+                                                     .for_rewriting = steps_.for_rewriting,
+                                                     .named_by_user = !input.is_collection,
+                                                     .for_pprof = steps_.for_pprof});
       if (!profile) {
         return std::nullopt;
       }
@@ -102,8 +111,15 @@ class Pipeline {
       report.samples =
           static_cast<std::uint64_t>(std::clamp(sample_count(*profile) + 0.5, 0.0, 1e18));
       symbols = resolve(session_, input.sources, *profile, tally_);
+      prune_dropped_functions(*profile);
       session_.check_cancelled();
       steps_.consume(item);
+    } catch (const ForeignProfile& error) {
+      if (input.is_collection) {
+        slots_[index].skipped = report.member + ": " + error.what();
+        return std::nullopt;
+      }
+      fail(report, error.what());
     } catch (...) {
       fail(report, describe_failure());
     }
@@ -147,6 +163,20 @@ class Pipeline {
       }
     }
     session_.options.progress({"profiles", ++done_, slots_.size()});
+  }
+
+  /// Profiles that cannot be read are a failure only if their zip or directory has no others.
+  void report_skipped(std::size_t input, std::span<const Slot> slots, std::size_t first,
+                      Report& report) const {
+    const std::string& name = batch_.inputs[input].name;
+    const bool has_others = report.profiles.size() > first;
+    for (const Slot& slot : slots) {
+      if (!slot.skipped.empty() && has_others) {
+        report.warnings.push_back({"unread-format", name + ": skipped " + slot.skipped});
+      } else if (!slot.skipped.empty()) {
+        fail(report.profiles.emplace_back(ProfileReport{name}), slot.skipped);
+      }
+    }
   }
 
   /// For a zip or directory that gave no usable profile, but holds a recording to convert first.

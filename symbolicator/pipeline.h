@@ -36,6 +36,8 @@ struct Steps {
   std::function<void(Item&)> consume{};
   /// Optional: called for each profile that was consumed, one at a time and in order.
   std::function<void(std::size_t index, ProfileReport&)> commit{};
+  /// Each is written whole as pprof: see `ReadContext`.
+  bool for_pprof = false;
 };
 
 /// The name of the metric that a job asks for; empty for each profile's default.

@@ -12,6 +12,8 @@ struct Request {
   std::vector<std::uint64_t> addresses{};
   Located located{};
   std::optional<Rebase> rebase{};  ///< For a library whose addresses are not relative.
+  /// For a rewriter, which knows a rebased library's addresses as they were recorded.
+  std::optional<Symbols> as_recorded{};
 };
 
 /// For the libraries that frames touch, those with the most addresses first.
@@ -43,7 +45,17 @@ Symbols look_up(const SymbolTable& table, const Profile& profile, Request& reque
   if (library.address_space == AddressSpace::relative) {
     return table.lookup(request.addresses);
   }
-  return table.lookup(request.rebase.emplace(library, table).all(request.addresses));
+  const Rebase& rebase = request.rebase.emplace(library, table);
+  Symbols symbols = table.lookup(rebase.all(request.addresses));
+  if (profile.rewriter) {
+    Symbols& as_recorded = request.as_recorded.emplace();
+    for (const std::uint64_t address : request.addresses) {
+      if (const Symbol* const symbol = symbols.find(rebase(address).value_or(no_address))) {
+        as_recorded.add_from(symbols, *symbol, address);
+      }
+    }
+  }
+  return symbols;
 }
 
 /// Moves frames to the addresses that were looked up for them.
@@ -95,13 +107,16 @@ ProfileSymbols resolve(Session& session, const SourceChain& own_sources, Profile
 
   const FrameCounts counts = count_frames(profile);
   tally.add_named(counts.named_elsewhere);
-  for (const Request& request : requests) {
+  for (Request& request : requests) {
     std::vector<std::uint64_t> answered;
     for (const Symbol& symbol : symbols[request.library].found) {
       answered.push_back(symbol.address);
     }
     tally.add(modules[request.library], request.located, request.addresses, answered,
               counts.by_library[request.library]);
+    if (request.as_recorded && request.located.table) {
+      symbols[request.library] = std::move(*request.as_recorded);
+    }
   }
   return symbols;
 }

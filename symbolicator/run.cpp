@@ -29,6 +29,8 @@ class JobRun {
 
   Report each_profile() {
     std::vector<std::vector<Part>> parts(batch_.files.size());
+    steps_.for_pprof = format_.format == Format::pprof && !job_.split_pages &&
+                       selects_all(job_.selection) && steps_.metric.empty();
     steps_.inspect = [&](Item& item) {
       if (steps_.for_rewriting && !item.profile.rewriter) {
         throw UsageError(item.file.file.location +

@@ -4,6 +4,7 @@
 
 #include "base/bytes/read_ahead.h"
 #include "base/text.h"
+#include "formats/profiles/chrome/reader.h"
 #include "formats/profiles/gecko/reader.h"
 #include "formats/profiles/processed/reader.h"
 #include "symbolicate/error.h"
@@ -18,7 +19,8 @@ bool opens_like_profile(std::string_view head) {
     return first_key.starts_with(key) || key.starts_with(first_key);
   };
   return opens_with(R"("libs")") || opens_with(R"("meta")") || opens_with(R"("threads")") ||
-         contains(head, "WithSymbolicationTable,1") || contains(head, R"("stackTable")");
+         contains(head, "WithSymbolicationTable,1") || contains(head, R"("stackTable")") ||
+         chrome::opens_like_profile(head);
 }
 
 }  // namespace
@@ -49,6 +51,9 @@ std::optional<Profile> read_json_profile(PeekStream& stream, const ReadContext& 
   }
   if (is_gecko) {
     return gecko::read_json(std::move(document), context);
+  }
+  if (auto profile = chrome::read_json(*document)) {
+    return profile;
   }
   if (const auto cut_at = document->cut_at(); cut_at && must_be_profile) {
     throw Error(fmt::format("cut short at byte {}, before any thread is usable", *cut_at));

@@ -5,10 +5,14 @@
 #include "base/bytes/text_stream.h"
 #include "formats/profiles/advice.h"
 #include "formats/profiles/apple/reader.h"
+#include "formats/profiles/chrome/reader.h"
 #include "formats/profiles/folded/reader.h"
+#include "formats/profiles/foreign.h"
 #include "formats/profiles/gecko/reader.h"
+#include "formats/profiles/gperftools/reader.h"
 #include "formats/profiles/json_profile.h"
 #include "formats/profiles/perf/reader.h"
+#include "formats/profiles/pprof/reader.h"
 #include "formats/profiles/processed/reader.h"
 #include "formats/profiles/xctrace/reader.h"
 #include "formats/profiles/xperf/dump.h"
@@ -36,6 +40,11 @@ std::optional<Profile> refuse_with_advice(PeekStream& stream, const ReadContext&
 /// The first that recognises a file reads it.
 constexpr std::array input_formats{
     InputFormat{processed::is_jslb, processed::read_jslb},
+    InputFormat{pprof::is_message, pprof::read},
+    InputFormat{gperftools::is_cpu_profile, gperftools::read_cpu_profile},
+    InputFormat{gperftools::is_heap_profile, gperftools::read_heap_profile},
+    InputFormat{is_foreign_profile, refuse_foreign_profile},
+    InputFormat{chrome::is_event_array, read_json_profile},
     InputFormat{is_ips, read_ips},
     InputFormat{is_json_object, read_json_profile},
     InputFormat{is_xctrace, read_xctrace},

@@ -24,6 +24,8 @@ struct ReadContext {
   const FileFinder* finder = nullptr;
   /// The file that is being read, for a reader that needs a second pass. Null for a mere stream.
   const FileRef* file = nullptr;
+  /// Whether it will be written whole as pprof, which a reader may have a `Profile::rewriter` for.
+  bool for_pprof = false;
 };
 
 /// Reads a profile of any format, plain or gzipped, recognised by its content. Gives nothing for a

@@ -4,252 +4,188 @@
 #include <cmath>
 #include <map>
 
-#include "base/text.h"
+#include "formats/profiles/pprof/message.h"
+#include "model/rewriter.h"
 #include "model/weigher.h"
 
-namespace symbolicate {
+namespace symbolicate::pprof {
 namespace {
 
-// The field numbers of profile.proto.
-namespace profile_field {
-constexpr unsigned sample_type = 1, sample = 2, mapping = 3, location = 4, function = 5, string = 6,
-                   time_nanos = 9, period_type = 11, period = 12, default_sample_type = 14;
-}
-namespace value_type_field {
-constexpr unsigned type = 1, unit = 2;
-}
-namespace sample_field {
-constexpr unsigned location_id = 1, value = 2, label = 3;
-}
-namespace label_field {
-constexpr unsigned key = 1, text = 2;
-}
-namespace mapping_field {
-constexpr unsigned memory_limit = 3, filename = 5, build_id = 6, has_functions = 7,
-                   has_filenames = 8, has_line_numbers = 9, has_inline_frames = 10;
-}
-namespace location_field {
-constexpr unsigned mapping_id = 2, address = 3, line = 4;
-}
-namespace line_field {
-constexpr unsigned function_id = 1, line = 2, column = 3;
-}
-namespace function_field {
-constexpr unsigned name = 2, filename = 4, start_line = 5;
-}
-constexpr unsigned id_field = 1;
+constexpr double nanoseconds_per_millisecond = 1e6;
 
-/// The bytes of a protocol buffer message.
-struct Message {
-  Message& varint(std::uint64_t value) {
-    for (; value >= 0x80; value >>= 7) {
-      bytes += static_cast<char>(value | 0x80);
-    }
-    bytes += static_cast<char>(value);
-    return *this;
-  }
-  Message& number(unsigned field, std::uint64_t value) {
-    return value == 0 ? *this : varint(field << 3).varint(value);
-  }
-  Message& nested(unsigned field, std::string_view content) {
-    varint(field << 3 | 2).varint(content.size()).bytes += content;
-    return *this;
-  }
-
-  std::string bytes;
-};
-
-std::uint64_t rounded(double value) {
+std::int64_t rounded(double value) {
   constexpr double largest = 9e18;
-  return static_cast<std::uint64_t>(std::llround(std::clamp(value, -largest, largest)));
+  return std::llround(std::clamp(value, -largest, largest));
 }
 
-class PprofWriter {
- public:
-  PprofWriter(const Profile& profile, Sink& out)
-      : profile_(profile), out_(out), limits_(profile.libraries.size()) {
-    strings_.intern("");
+/// A thread's samples, as one thread for each set of labels.
+std::map<LabelSetIndex, Thread> split_by_labels(const Samples& samples) {
+  std::map<LabelSetIndex, Thread> parts;
+  for (std::size_t row = 0; row < samples.size(); ++row) {
+    Samples& part = parts[samples.labels[row]].samples;
+    part.metrics.resize(samples.metrics.size());
+    part.add(samples.stack[row], samples.time[row]);
+    for (std::size_t column = 0; column < samples.metrics.size(); ++column) {
+      part.metrics[column].metric = samples.metrics[column].metric;
+      part.metrics[column].values.push_back(samples.metrics[column][row]);
+    }
   }
+  return parts;
+}
 
-  void write(std::string_view shown) {
-    constexpr double nanoseconds_per_millisecond = 1e6;
-    for (const auto& [name, unit] : metrics_of(profile_)) {
-      const bool is_time = unit == "ms";
-      columns_.push_back({name == "bytes" ? "space" : name,
-                          is_time ? "nanoseconds" : (unit == "bytes" ? "bytes" : "count"),
-                          Weigher(profile_, name), is_time ? nanoseconds_per_millisecond : 1});
-      if (name == derived_metric::time) {
-        emit(profile_field::period_type, value_type(columns_.back()));
-        out_.write(Message{}
-                       .number(profile_field::period,
-                               rounded(profile_.meta.interval * nanoseconds_per_millisecond))
-                       .bytes);
+class MessageMaker {
+ public:
+  explicit MessageMaker(const Profile& profile)
+      : profile_(profile), mappings_(profile.libraries.size(), no_index) {}
+
+  Message make(std::string_view shown) && {
+    add_types(shown);
+    message_.time_nanos = rounded(profile_.meta.start_time * nanoseconds_per_millisecond);
+    for (const Thread& thread : profile_.threads) {
+      place_of_stack_.clear();
+      if (thread.samples.labels.empty()) {
+        add_samples(thread, labels_of(thread, {}), profile_.stacks_of(thread));
+        continue;
+      }
+      for (const auto& [labels, part] : split_by_labels(thread.samples)) {
+        add_samples(part, labels_of(thread, labels), profile_.stacks_of(thread));
       }
     }
-    std::string_view shown_type;
-    for (const Column& column : columns_) {
-      emit(profile_field::sample_type, value_type(column));
-      shown_type = column.weigher.metric() == find_metric(profile_, shown)
-                       ? std::string_view(column.type)
-                       : shown_type;
-    }
-    out_.write(Message{}
-                   .number(profile_field::default_sample_type, string(shown_type))
-                   .number(profile_field::time_nanos,
-                           rounded(profile_.meta.start_time * nanoseconds_per_millisecond))
-                   .bytes);
-    for (const Thread& thread : profile_.threads) {
-      write_samples(thread);
-    }
-    write_mappings();
-    write_table(profile_field::location, locations_);
-    write_table(profile_field::function, functions_);
-    for (const std::string_view text : strings_) {
-      out_.write(Message{}.nested(profile_field::string, text).bytes);
-    }
+    put_first(program_mapping(message_), message_);
+    return std::move(message_);
   }
 
  private:
   struct Column {
-    std::string type, unit;
     Weigher weigher;
     double factor;
   };
   /// The stack rows of one address, from the innermost inlined call to the real function.
-  struct Location {
-    Index id = 0;
+  struct Place {
+    Index location = no_index;
     StackIndex caller{};
   };
 
-  void write_samples(const Thread& thread) {
-    Message labels;
-    const Process& process = profile_.processes[thread.process];
-    for (const auto& [key, text] : {std::pair{"process", process_label(process)},
-                                    {"pid", process.pid},
-                                    {"thread", thread.name},
-                                    {"tid", thread.tid}}) {
-      if (!text.empty()) {
-        labels.nested(sample_field::label, Message{}
-                                               .number(label_field::key, string(key))
-                                               .number(label_field::text, string(text))
-                                               .bytes);
+  Text text(std::string_view string) { return message_.strings.intern(string); }
+
+  void add_types(std::string_view shown) {
+    for (const Metric& metric : metrics_of(profile_)) {
+      const auto& [name, unit] = metric;
+      const bool is_time = unit == "ms";
+      const bool is_count = unit == "samples" || (unit == name && unit != "bytes");
+      const ValueType type = message_.value_type(
+          name == "bytes" ? "space" : name, is_time ? "nanoseconds" : (is_count ? "count" : unit));
+      message_.sample_types.push_back(type);
+      columns_.push_back({Weigher(profile_, name), is_time ? nanoseconds_per_millisecond : 1});
+      if (name == derived_metric::time && profile_.meta.samples_measure_time) {
+        message_.period_type = type;
+        message_.period = rounded(profile_.meta.interval * nanoseconds_per_millisecond);
       }
-    }
-    std::map<StackIndex, std::vector<double>> weights;
-    for (std::size_t column = 0; column < columns_.size(); ++column) {
-      for (const auto& [stack, weight] : columns_[column].weigher.self_weights(thread)) {
-        weights.try_emplace(stack, columns_.size()).first->second[column] = weight;
+      if (metric == find_metric(profile_, shown)) {
+        message_.default_sample_type = type.type;
       }
-    }
-    const StackTable& table = profile_.stacks_of(thread);
-    location_of_stack_.clear();
-    function_of_frame_.clear();
-    for (const auto& [leaf, own] : weights) {
-      Message ids;
-      for (StackIndex row = leaf; row; row = location_of_stack_[row].caller) {
-        if (location_of_stack_[row].id == 0) {
-          location_of_stack_[row] = location(table, row);
-        }
-        ids.varint(location_of_stack_[row].id);
-      }
-      Message values;
-      for (std::size_t column = 0; column < columns_.size(); ++column) {
-        values.varint(rounded(own[column] * columns_[column].factor));
-      }
-      emit(profile_field::sample, Message(labels)
-                                      .nested(sample_field::location_id, ids.bytes)
-                                      .nested(sample_field::value, values.bytes));
     }
   }
 
-  Location location(const StackTable& table, StackIndex row) {
-    Message message;
-    if (const LibraryIndex library = library_of(profile_, table.frame_of(row))) {
-      const Address& place = table.frame_of(row).address;
-      const std::uint64_t address = place ? place.value() : 0;
-      limits_[library] = std::max(limits_[library], address + 1);
-      message.number(location_field::mapping_id, library.row() + 1)
-          .number(location_field::address, address);
+  /// Those of a sample, and those that say which thread it is of.
+  std::vector<Label> labels_of(const Thread& thread, LabelSetIndex own) {
+    std::vector<Label> labels;
+    for (const SampleLabel& it :
+         own ? std::span(profile_.label_sets[own]) : std::span<const SampleLabel>()) {
+      labels.push_back({text(it.key), text(it.text), it.number.value_or(0), text(it.unit)});
     }
+    const Process& process = profile_.processes[thread.process];
+    for (const auto& [key, value] : {std::pair{"process", process_label(process)},
+                                     {"pid", process.pid},
+                                     {"thread", thread.name},
+                                     {"tid", thread.tid}}) {
+      if (!value.empty() && std::ranges::count(labels, text(key), &Label::key) == 0) {
+        labels.push_back({text(key), text(value)});
+      }
+    }
+    return labels;
+  }
+
+  void add_samples(const Thread& thread, const std::vector<Label>& labels,
+                   const StackTable& table) {
+    std::map<StackIndex, std::vector<std::int64_t>> values;
+    for (std::size_t column = 0; column < columns_.size(); ++column) {
+      for (const auto& [stack, weight] : columns_[column].weigher.self_weights(thread)) {
+        values.try_emplace(stack, columns_.size()).first->second[column] =
+            rounded(weight * columns_[column].factor);
+      }
+    }
+    for (const auto& [leaf, own] : values) {
+      for (StackIndex row = leaf; row; row = place_of_stack_[row].caller) {
+        if (place_of_stack_[row].location == no_index) {
+          place_of_stack_[row] = place(table, row);
+        }
+        message_.stacks.items.push_back(place_of_stack_[row].location);
+      }
+      std::ranges::copy(own, std::back_inserter(message_.values));
+      std::ranges::copy(labels, std::back_inserter(message_.labels.items));
+      message_.close_sample();
+    }
+  }
+
+  Place place(const StackTable& table, StackIndex row) {
+    Location location;
+    if (const LibraryIndex library = library_of(profile_, table.frame_of(row))) {
+      const Address& address = table.frame_of(row).address;
+      location.address = address ? address.value() : 0;
+      location.mapping = mapping_with(library, location.address);
+    }
+    std::uint64_t hash = hash_of(location.mapping, location.address);
     for (bool is_inlined = true; is_inlined && row; row = table.stacks[row].prefix) {
       const FrameRow& frame = table.frame_of(row);
-      Index& id = function_of_frame_[table.stacks[row].frame];
-      id = id != 0 ? id : function(frame);
-      message.nested(location_field::line, Message{}
-                                               .number(line_field::function_id, id)
-                                               .number(line_field::line, frame.line)
-                                               .number(line_field::column, frame.column)
-                                               .bytes);
+      location.lines.push_back({function(frame), frame.line, frame.column});
+      hash = hash_of(hash, location.lines.back().function, frame.line);
       is_inlined = frame.inline_depth > 0;
     }
-    return {locations_.intern(message.bytes) + 1, row};
+    return {intern_row(message_.locations, locations_, location, hash), row};
   }
 
   /// It has no `system_name`, or pprof would shorten the name as if it had demangled it.
   Index function(const FrameRow& frame) {
-    Message message;
-    message.number(function_field::name, string(frame_label(profile_, frame)))
-        .number(function_field::filename, string(profile_.functions.names[frame.file]))
-        .number(function_field::start_line, frame.function_line);
-    return functions_.intern(message.bytes) + 1;
+    const Function row{.name = text(frame_label(profile_, frame)),
+                       .file = text(profile_.functions.names[frame.file]),
+                       .start_line = frame.function_line};
+    return intern_row(message_.functions, functions_, row, hash_of(row.name, row.file));
   }
 
-  /// Addresses stay relative, so each mapping starts at 0. All say that they are symbolicated,
-  /// or pprof would try again with whatever file it finds.
-  void write_mappings() {
-    for (const LibraryIndex library : limits_.indices()) {
-      if (limits_[library] != 0) {
-        const ModuleId& id = profile_.libraries[library].id;
-        const std::string& name = id.name.empty() ? id.debug_name : id.name;
-        emit(profile_field::mapping,
-             Message{}
-                 .number(id_field, library.row() + 1)
-                 .number(mapping_field::memory_limit, limits_[library])
-                 .number(mapping_field::filename, string(id.path.empty() ? name : id.path))
-                 .number(mapping_field::build_id,
-                         string(id.code_id.empty() ? id.debug_id : id.code_id))
-                 .number(mapping_field::has_functions, 1)
-                 .number(mapping_field::has_filenames, 1)
-                 .number(mapping_field::has_line_numbers, 1)
-                 .number(mapping_field::has_inline_frames, 1));
-      }
+  /// Addresses are written as they are, and the mapping's start tells their space: see `space_of`.
+  /// All say that they are symbolicated, or pprof would try again with whatever file it finds.
+  Index mapping_with(LibraryIndex index, std::uint64_t address) {
+    const Library& library = profile_.libraries[index];
+    Index& row = mappings_[index];
+    if (row == no_index) {
+      const ModuleId& id = library.id;
+      const std::string& name = id.name.empty() ? id.debug_name : id.name;
+      const std::uint64_t start = library.address_space == AddressSpace::file_offset ? 1 : 0;
+      const bool has_limit = start != 0 || library.address_space == AddressSpace::relative;
+      row = static_cast<Index>(message_.mappings.size());
+      message_.mappings.push_back(
+          {start, has_limit ? 0 : no_address, start, text(id.path.empty() ? name : id.path),
+           text(id.code_id.empty() ? id.debug_id : id.code_id), true, true, true, true});
     }
-  }
-
-  void write_table(unsigned field, const StringTable& messages) {
-    for (Index row = 0; row < messages.size(); ++row) {
-      Message message;
-      message.number(id_field, row + 1).bytes += messages[row];
-      emit(field, message);
-    }
-  }
-
-  Message value_type(const Column& column) {
-    Message message;
-    message.number(value_type_field::type, string(column.type))
-        .number(value_type_field::unit, string(column.unit));
-    return message;
-  }
-  Index string(std::string_view text) { return strings_.intern(valid_utf8(text)); }
-  void emit(unsigned field, const Message& message) {
-    out_.write(Message{}.nested(field, message.bytes).bytes);
+    message_.mappings[row].limit = std::max(message_.mappings[row].limit, address + 1);
+    return row;
   }
 
   const Profile& profile_;
-  Sink& out_;
+  Message message_;
   std::vector<Column> columns_;
-  StringTable strings_;
-  /// Each distinct message, encoded without its id, which is its index plus one.
-  StringTable locations_, functions_;
-  IndexedVector<LibraryIndex, std::uint64_t> limits_;  ///< Past the last address; 0 if unused.
-  SparseMap<StackIndex, Location> location_of_stack_;
-  SparseMap<FrameIndex, Index> function_of_frame_;
+  RowFinder locations_, functions_;
+  IndexedVector<LibraryIndex, Index> mappings_;
+  SparseMap<StackIndex, Place> place_of_stack_;
 };
 
 }  // namespace
+}  // namespace symbolicate::pprof
 
-void write_pprof(const Profile& profile, const WriteContext& context, Sink& out) {
-  PprofWriter(profile, out).write(context.metric);
+void symbolicate::write_pprof(const Profile& profile, const WriteContext& context, Sink& out) {
+  if (profile.rewriter) {
+    return profile.rewriter->write(context.symbols, out);
+  }
+  pprof::encode(pprof::MessageMaker(profile).make(context.metric), out);
 }
-
-}  // namespace symbolicate

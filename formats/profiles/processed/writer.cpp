@@ -68,7 +68,8 @@ void write_library(const Library& library, json::Writer& out) {
   out.key("arch").string(id.arch);
   // Members of our own, without which a later run would take these for relative addresses.
   if (library.address_space != AddressSpace::relative) {
-    const bool is_absolute = library.address_space == AddressSpace::absolute;
+    const bool is_absolute = library.address_space == AddressSpace::absolute ||
+                             library.address_space == AddressSpace::linked;
     out.key("addressSpace").string(is_absolute ? "absolute" : "file-offset");
     out.key("anchorName").string(library.anchor_name);
     out.key("anchorAddress").integer(library.anchor_address);

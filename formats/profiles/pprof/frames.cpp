@@ -1,0 +1,143 @@
+#include "formats/profiles/pprof/frames.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "base/scan.h"
+#include "model/identity.h"
+#include "model/names/demangle.h"
+
+namespace symbolicate::pprof {
+namespace {
+
+/// A mapping at 0 was never one of a process. Without an end it has the linker's addresses, and
+/// with one it has relative addresses, as we write them.
+AddressSpace space_of(const Mapping& mapping) {
+  if (mapping.start != 0) {
+    return AddressSpace::file_offset;
+  }
+  return mapping.limit == 0 || mapping.limit == no_address ? AddressSpace::linked
+                                                           : AddressSpace::relative;
+}
+
+/// None for a mapping that says nothing of its file.
+LibraryIndex add_library(const Message& message, const Mapping& mapping, LibraryList& libraries) {
+  std::string_view path = message.strings[mapping.path];
+  consume_suffix(path, " (deleted)");
+  ModuleId id{.path = std::string(path)};
+  // Some writers have "unknown" here. We have the debug id, whose length is odd, if there is no
+  // other.
+  const std::string_view digits = message.strings[mapping.build_id];
+  if (std::ranges::all_of(digits, is_hex_digit)) {
+    constexpr std::size_t debug_id_size = 33, sha1_size = 40, xxhash_size = 16;
+    const bool is_windows =
+        ends_with_ignoring_case(path, ".dll") || ends_with_ignoring_case(path, ".exe");
+    (digits.size() == debug_id_size ? id.debug_id : id.code_id) = digits;
+    if (digits.size() == sha1_size || (digits.size() == xxhash_size && !is_windows)) {
+      id.debug_id = debug_id_of_build_id(digits);
+    }
+  }
+  if (path.empty()) {
+    id.name = id.code_id;
+  }
+  return path.empty() && id.name.empty() ? LibraryIndex()
+                                         : libraries.add({std::move(id), space_of(mapping)});
+}
+
+std::uint32_t position(std::int64_t number) {
+  return number > 0 && number <= UINT32_MAX ? static_cast<std::uint32_t>(number) : 0;
+}
+
+}  // namespace
+
+bool is_named(const Message& message, const Location& location) {
+  if (location.lines.size() != 1 || location.mapping == no_index) {
+    return !location.lines.empty();
+  }
+  const std::string_view name = message.strings[message.functions[location.lines[0].function].name];
+  return !contains(name, "+0x") || !name.ends_with(to_hex(location.address));
+}
+
+StackMaker::StackMaker(const Message& message, Recording& recording)
+    : message_(message),
+      recording_(recording),
+      names_(message.functions.size()),
+      last_calls_(message.locations.size()) {
+  std::vector<LibraryIndex> libraries;
+  libraries.reserve(message.mappings.size());
+  for (const Mapping& mapping : message.mappings) {
+    libraries.push_back(add_library(message, mapping, recording.libraries));
+  }
+  for (const Location& location : message.locations) {
+    Address& address = addresses_.emplace_back();
+    const LibraryIndex library =
+        location.mapping == no_index ? LibraryIndex() : libraries[location.mapping];
+    if (library && location.address != 0) {
+      const Mapping& mapping = message.mappings[location.mapping];
+      if (const AddressSpace space = space_of(mapping); space != AddressSpace::file_offset) {
+        address = {library, space, location.address};
+      } else if (location.address >= mapping.start && location.address < mapping.limit) {
+        address = {library, space, location.address - mapping.start + mapping.file_offset};
+      }
+    }
+    starts_.push_back(frames_.size());
+    add_frames(location, address, library);
+  }
+  starts_.push_back(frames_.size());
+}
+
+void StackMaker::add_frames(const Location& location, Address address, LibraryIndex library) {
+  const std::size_t first = frames_.size();
+  const auto lines =
+      std::span(location.lines).first(is_named(message_, location) ? location.lines.size() : 0);
+  for (const Line& line : std::views::reverse(lines)) {
+    if (FrameRow row = named_frame(line, library); row.function) {
+      row.address = address;
+      row.inline_depth = static_cast<std::uint32_t>(frames_.size() - first);
+      frames_.push_back(recording_.frame(row));
+    }
+  }
+  if (frames_.size() == first) {
+    frames_.push_back(recording_.frame(address
+                                           ? recording_.native_frame({}, address)
+                                           : recording_.unplaced_frame({}, {}, location.address)));
+  }
+}
+
+FrameRow StackMaker::named_frame(const Line& line, LibraryIndex library) {
+  const Function& function = message_.functions[line.function];
+  FunctionTable& functions = recording_.profile.functions;
+  NameIndex& name = names_[line.function];
+  if (!name) {
+    const std::string_view own = message_.strings[function.name];
+    name = functions.names.intern_if_any(
+        demangle(own.empty() ? message_.strings[function.system_name] : own));
+  }
+  if (!name) {
+    return {};
+  }
+  return {
+      .function = functions.add({.name = name, .library = library, .kind = FunctionKind::native}),
+      .file = recording_.file(message_.strings[function.file]),
+      .line = position(line.line),
+      .column = position(line.column),
+      .function_line = position(function.start_line)};
+}
+
+StackIndex StackMaker::stack(std::span<const Index> locations) {
+  StackIndex stack;
+  for (const Index location : std::views::reverse(locations)) {
+    LastCall& last = last_calls_[location];
+    if (!last.stack || last.caller != stack) {
+      last.caller = stack;
+      for (std::size_t frame = starts_[location]; frame < starts_[location + 1]; ++frame) {
+        stack = recording_.stack(stack, frames_[frame]);
+      }
+      last.stack = stack;
+    }
+    stack = last.stack;
+  }
+  return stack;
+}
+
+}  // namespace symbolicate::pprof
