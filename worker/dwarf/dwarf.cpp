@@ -46,40 +46,23 @@ std::string_view Entries::text(const llvm::DWARFDie& entry,
   return toStringRef(value);
 }
 
-std::string_view Entries::name(llvm::DWARFDie entry) const {
-  constexpr int max_references = 16;
-  std::string_view plain;
-  llvm::DWARFDebugInfoEntry referred;
-  for (int step = 0; step < max_references; ++step) {
-    // glibc links its functions by private aliases, such as "__GI___poll" for "__poll".
-    if (const auto name = text(entry, {DW_AT_linkage_name, DW_AT_MIPS_linkage_name});
-        !name.empty() && !name.starts_with("__GI_")) {
-      return name;
-    }
-    plain = plain.empty() ? text(entry, DW_AT_name) : plain;
-    const auto reference = entry.find({DW_AT_abstract_origin, DW_AT_specification});
-    if (!reference) {
-      break;
-    }
-    llvm::DWARFUnit* unit = entry.getDwarfUnit();
-    std::uint64_t offset = reference->getRawUValue();
-    if (reference->getAsRelativeReference()) {
-      offset += unit->getOffset();
-    } else if (reference->getForm() == DW_FORM_ref_addr) {
-      unit = unit->getUnitVector().getUnitForOffset(offset);
-    } else if (reference->getForm() == DW_FORM_GNU_ref_alt && supplement_) {
-      unit = supplement_->getNormalUnitsVector().getUnitForOffset(offset);
-    } else {
-      break;
-    }
-    if (unit == nullptr || !unit->getUnitDIE() ||
-        !referred.extractFast(*unit, &offset, unit->getDebugInfoExtractor(),
-                              unit->getNextUnitOffset(), 0)) {
-      break;
-    }
-    entry = {unit, &referred};
+std::optional<Entry> Entries::follow(const Entry& entry,
+                                     llvm::ArrayRef<Attribute> attributes) const {
+  const auto reference = entry.die().find(attributes);
+  if (!reference) {
+    return std::nullopt;
   }
-  return plain;
+  llvm::DWARFUnit* unit = nullptr;
+  std::uint64_t offset = reference->getRawUValue();
+  if (reference->getAsRelativeReference()) {
+    unit = entry.unit;
+    offset += unit->getOffset();
+  } else if (reference->getForm() == DW_FORM_ref_addr) {
+    unit = entry.unit->getUnitVector().getUnitForOffset(offset);
+  } else if (reference->getForm() == DW_FORM_GNU_ref_alt && supplement_) {
+    unit = supplement_->getNormalUnitsVector().getUnitForOffset(offset);
+  }
+  return unit != nullptr ? Entry::read(*unit, offset) : std::nullopt;
 }
 
 Range Entries::live_range(std::uint64_t low, std::uint64_t high) const {

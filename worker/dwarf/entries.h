@@ -4,6 +4,7 @@
 #include <llvm/DebugInfo/DWARF/DWARFContext.h>
 
 #include "worker/dwarf/dwarf.h"
+#include "worker/dwarf/entry.h"
 
 namespace symbolicate::worker {
 
@@ -22,8 +23,9 @@ class Entries {
   /// Empty if the entry has none of `attributes`, or its text is in a dwz file that is missing.
   [[nodiscard]] std::string_view text(const llvm::DWARFDie& entry,
                                       llvm::ArrayRef<llvm::dwarf::Attribute> attributes) const;
-  /// The linkage name of a function or an inlined call, else its plain name, else nothing.
-  [[nodiscard]] std::string_view name(llvm::DWARFDie entry) const;
+  /// The entry that one of `attributes` refers to, which may be in another unit or the dwz file.
+  [[nodiscard]] std::optional<Entry> follow(
+      const Entry& entry, llvm::ArrayRef<llvm::dwarf::Attribute> attributes) const;
   /// Relative to the module; empty for code that the linker has discarded.
   [[nodiscard]] Range live_range(std::uint64_t low, std::uint64_t high) const;
   /// The entry's `live_range`s.

@@ -3,6 +3,7 @@
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Compression.h>
+#include <llvm/Support/Endian.h>
 
 #include <array>
 
@@ -39,8 +40,16 @@ std::size_t inflate_zlib(std::string_view packed, std::span<char> into, const Wo
 
 void DwarfSections::add(std::string_view name, std::string_view bytes, Packing packing,
                         std::uint64_t unpacked_size) {
+  constexpr std::size_t header_size = 12;
+  if (name.starts_with('z') && bytes.starts_with("ZLIB") && bytes.size() >= header_size) {
+    add(name.substr(1), bytes.substr(header_size), Packing::zlib,
+        llvm::support::endian::read64be(&bytes[4]));
+    return;
+  }
+  const bool is_needed =
+      use_ == Use::unwinding ? name == "debug_frame" : std::ranges::count(needed, name) > 0;
   const Section section{bytes, packing, packing == Packing::none ? bytes.size() : unpacked_size};
-  if (section.size > 0 && std::ranges::find(needed, name) != needed.end()) {
+  if (section.size > 0 && is_needed) {
     // A .dwo file may hold more sections of one name, for its types, before that of its unit.
     sections_.insert_or_assign(std::string(name), section);
   }

@@ -15,19 +15,15 @@ namespace symbolicate::worker {
 class DwarfSections {
  public:
   enum class Packing { none, zlib, zstd };
+  enum class Use { lookups, unwinding };
 
-  DwarfSections(MappedFile file, bool little_endian)
-      : file_(std::move(file)), little_endian_(little_endian) {}
+  DwarfSections(MappedFile file, bool little_endian, Use use = Use::lookups)
+      : file_(std::move(file)), little_endian_(little_endian), use_(use) {}
 
-  /// Keeps a section of the file if lookups need it. `name` is like "debug_info".
+  /// Keeps a section of the file if its use needs it. `name` is like "debug_info", or like
+  /// "zdebug_info" for one that is packed and says so itself.
   void add(std::string_view name, std::string_view bytes, Packing packing = Packing::none,
            std::uint64_t unpacked_size = 0);
-  /// Likewise, whatever it is.
-  void keep(std::string_view name, std::string_view bytes, Packing packing,
-            std::uint64_t unpacked_size) {
-    const std::uint64_t size = packing == Packing::none ? bytes.size() : unpacked_size;
-    sections_.insert_or_assign(std::string(name), Section{bytes, packing, size});
-  }
   /// Unpacks what is compressed, the sections side by side.
   void unpack(const Work& work);
 
@@ -49,6 +45,7 @@ class DwarfSections {
 
   MappedFile file_;
   bool little_endian_;
+  Use use_;
   std::map<std::string, Section> sections_;
 };
 

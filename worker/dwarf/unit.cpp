@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "worker/dwarf/entries.h"
+#include "worker/dwarf/names.h"
 
 namespace symbolicate::worker {
 namespace {
@@ -186,13 +187,18 @@ class ScopeReader {
   Index name_of(const llvm::DWARFDie& die) {
     const auto origin = toRelativeReference(die.find(DW_AT_abstract_origin));
     if (!origin || die.getTag() == DW_TAG_subprogram) {
-      return text_.intern(entries_.name(die));
+      return read_name(die);
     }
     const auto [known, fresh] = names_.try_emplace(*origin);
     if (fresh) {
-      known->second = text_.intern(entries_.name(die));
+      known->second = read_name(die);
     }
     return known->second;
+  }
+
+  Index read_name(const llvm::DWARFDie& die) {
+    const auto entry = Entry::read(unit_, die.getOffset());
+    return text_.intern(entry ? function_names_.of(*entry) : "");
   }
 
   const Entries& entries_;
@@ -200,6 +206,7 @@ class ScopeReader {
   LineTable& lines_;
   Ranges wanted_;
   StringTable& text_;
+  FunctionNames function_names_{entries_};
   Unit result_;
   std::vector<Open> open_;
   std::unordered_map<std::uint64_t, Index> names_;  ///< Of inlined functions, by their entries.

@@ -10,6 +10,7 @@
 #include "worker/binary.h"
 #include "worker/dwarf/dwarf.h"
 #include "worker/elf/elf_file.h"
+#include "worker/go/go.h"
 #include "worker/unwind/frame_tables.h"
 
 namespace symbolicate::worker {
@@ -33,6 +34,15 @@ std::string hash_of_code(std::string_view code) {
   return hex_of_bytes(hash);
 }
 
+/// In hex, as pprof's profiles have it. Before Go 1.24 a Go program has no other.
+std::string go_build_id(const ElfFile& elf) {
+  constexpr std::size_t header_size = 16;
+  const std::string_view note = elf.section(".note.go.buildid").bytes;
+  const std::string_view id = note.substr(std::min(header_size, note.size()));
+  // Builds that must be reproducible give all programs one word, such as "redacted".
+  return contains(id, "/") ? hex_of_bytes(id.substr(0, id.find('\0'))) : "";
+}
+
 std::vector<protocol::Slice> identify(std::string_view bytes) {
   const ElfFile elf(bytes);
   protocol::Slice slice{
@@ -46,6 +56,9 @@ std::vector<protocol::Slice> identify(std::string_view bytes) {
     const auto blocks = bytes.substr(static_cast<std::size_t>(text.data() - bytes.data()),
                                      (text.size() + id_size - 1) / id_size * id_size);
     slice.other_debug_id = debug_id_of_build_id(hash_of_code(blocks));
+  }
+  if (slice.code_id.empty()) {
+    slice.code_id = go_build_id(elf);
   }
   return {slice};
 }
@@ -186,9 +199,10 @@ void add_packed_symbols(const ElfFile& elf, Binary& binary, const Work& work,
 
 /// What unwinding and disassembly need. `debug` is `own` if there is no separate debug file.
 void add_code(const Located& own, const Located& debug, Binary& binary) {
-  DwarfSections frames = own.elf.debug_frames(own.file);
+  constexpr auto use = DwarfSections::Use::unwinding;
+  DwarfSections frames = own.elf.dwarf(own.file, use);
   binary.frames = std::make_shared<FrameTables>(
-      own.elf, frames.has("debug_frame") ? std::move(frames) : debug.elf.debug_frames(debug.file));
+      own.elf, frames.has("debug_frame") ? std::move(frames) : debug.elf.dwarf(debug.file, use));
   binary.code.little_endian = own.elf.little_endian;
   if (own.elf.arch.starts_with("arm")) {
     binary.code.add_kinds = debug.elf.add_code_kinds;
@@ -213,10 +227,13 @@ void open(const MappedFile& file, std::size_t /*slice*/, Binary& binary, const W
   }
   bound_by_unwind_tables(elf, symbols);
   add_stubs(elf, binary.names, symbols);
-  binary.symbols = SymbolList(std::move(symbols), elf.code);
   binary.facts.segments = elf.segments;
   add_dwarf(debug ? *debug : own, binary);
   add_code(own, debug ? *debug : own, binary);
+  if (!elf.section(".go.buildinfo").bytes.empty() || !elf.section(".gopclntab").bytes.empty()) {
+    add_go_functions(binary, elf.base, symbols);
+  }
+  binary.symbols = SymbolList(std::move(symbols), elf.code);
 }
 
 }  // namespace

@@ -225,35 +225,6 @@ std::string arch_of(const ElfFile& elf) {
   }
 }
 
-struct StoredSection {
-  std::string_view name;  ///< Like "debug_info".
-  std::string_view bytes;
-  DwarfSections::Packing packing = DwarfSections::Packing::none;
-  std::uint64_t unpacked_size = 0;
-};
-
-StoredSection stored_form(const ElfFile& elf, const ElfFile::Section& section) {
-  using Packing = DwarfSections::Packing;
-  std::string_view name = section.name;
-  const llvm::StringRef bytes = section.bytes;
-  if (consume_prefix(name, ".z") && bytes.starts_with("ZLIB")) {
-    std::uint64_t offset = 4;
-    const std::uint64_t size = llvm::DataExtractor(bytes, false, 0).getU64(&offset);
-    return {name, bytes.substr(offset), Packing::zlib, size};
-  }
-  if (consume_prefix(name, ".") && (section.flags & SHF_COMPRESSED) != 0) {
-    // Three words: the method, the size and the alignment.
-    const std::uint8_t word = elf.is_64_bit ? 8 : 4;
-    const llvm::DataExtractor header(bytes, elf.little_endian, word);
-    std::uint64_t offset = 0;
-    const bool zstd = header.getU32(&offset) == ELFCOMPRESS_ZSTD;
-    offset = word;
-    return {name, bytes.substr(std::size_t{3} * word), zstd ? Packing::zstd : Packing::zlib,
-            header.getAddress(&offset)};
-  }
-  return {name, bytes};
-}
-
 }  // namespace
 
 ElfFile::ElfFile(std::string_view bytes) : contents(bytes) {
@@ -276,24 +247,26 @@ ElfFile::Section ElfFile::section(std::string_view name) const {
   return found == sections.end() ? Section{} : *found;
 }
 
-DwarfSections ElfFile::dwarf(MappedFile file) const {
-  DwarfSections dwarf(std::move(file), little_endian);
+DwarfSections ElfFile::dwarf(MappedFile file, DwarfSections::Use use) const {
+  using Packing = DwarfSections::Packing;
+  DwarfSections dwarf(std::move(file), little_endian, use);
   for (const Section& section : sections) {
-    const auto [name, bytes, packing, size] = stored_form(*this, section);
-    dwarf.add(name, bytes, packing, size);
-  }
-  return dwarf;
-}
-
-DwarfSections ElfFile::debug_frames(MappedFile file) const {
-  DwarfSections frames(std::move(file), little_endian);
-  for (const Section& section : sections) {
-    const auto [name, bytes, packing, size] = stored_form(*this, section);
-    if (name == "debug_frame" && !bytes.empty()) {
-      frames.keep(name, bytes, packing, size);
+    std::string_view name = section.name;
+    const llvm::StringRef bytes = section.bytes;
+    if (consume_prefix(name, ".") && (section.flags & SHF_COMPRESSED) != 0) {
+      // Three words: the method, the size and the alignment.
+      const std::uint8_t word = is_64_bit ? 8 : 4;
+      const llvm::DataExtractor header(bytes, little_endian, word);
+      std::uint64_t offset = 0;
+      const bool zstd = header.getU32(&offset) == ELFCOMPRESS_ZSTD;
+      offset = word;
+      dwarf.add(name, bytes.substr(std::size_t{3} * word), zstd ? Packing::zstd : Packing::zlib,
+                header.getAddress(&offset));
+    } else {
+      dwarf.add(name, bytes);
     }
   }
-  return frames;
+  return dwarf;
 }
 
 }  // namespace symbolicate::worker

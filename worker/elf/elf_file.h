@@ -30,9 +30,8 @@ struct ElfFile {
   /// An empty one if there is no such section.
   [[nodiscard]] Section section(std::string_view name) const;
   /// `file` holds this one's bytes.
-  [[nodiscard]] DwarfSections dwarf(MappedFile file) const;
-  /// Likewise, with .debug_frame alone.
-  [[nodiscard]] DwarfSections debug_frames(MappedFile file) const;
+  [[nodiscard]] DwarfSections dwarf(MappedFile file,
+                                    DwarfSections::Use use = DwarfSections::Use::lookups) const;
   /// The rest of the segment that holds `address`; empty if the file does not have it.
   [[nodiscard]] std::string_view bytes_at(std::uint64_t address) const {
     return loaded_bytes(contents, segments, address);

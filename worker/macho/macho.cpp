@@ -5,6 +5,7 @@
 #include "formats/symbols/native/build_id.h"
 #include "model/identity.h"
 #include "worker/dwarf/dwarf.h"
+#include "worker/go/go.h"
 #include "worker/llvm.h"
 #include "worker/macho/debug_map.h"
 
@@ -63,6 +64,7 @@ class Image {
       segment.address -= base;
     }
     for (const auto& section : object.sections()) {
+      is_go |= or_empty(section.getName()) == "__go_buildinfo";
       if (section.isText()) {
         code.push_back(
             {section.getAddress() - base, section.getAddress() - base + section.getSize()});
@@ -121,6 +123,7 @@ class Image {
   }
 
   std::uint64_t base = 0;
+  bool is_go = false;
   std::vector<Segment> segments;
   std::vector<Range> code;
 
@@ -172,8 +175,15 @@ void open(const MappedFile& file, std::size_t slice, Binary& binary, const Work&
   std::vector<CodeSymbol> symbols;
   auto debug_map = image.read_symbols(symbols);
   const bool bounded = image.add_function_starts(binary.names, symbols);
+  if (object->getHeader().filetype != MH_DSYM) {
+    binary.facts.segments = image.segments;
+    binary.code.file = object->getData();
+  }
   if (!image.add_dwarf(file, binary) && !add_dsym(uuid_of(*object), binary, symbols)) {
     binary.debug_info = read_debug_map(std::move(debug_map), binary);
+    if (image.is_go) {
+      add_go_functions(binary, image.base, symbols);
+    }
     if (!bounded && !binary.debug_info) {
       binary.warnings.add("unsized-symbols",
                           "it lists no function starts: if it is stripped, a symbol may also name "
@@ -181,10 +191,6 @@ void open(const MappedFile& file, std::size_t slice, Binary& binary, const Work&
     }
   }
   binary.symbols = SymbolList(std::move(symbols), image.code);
-  if (object->getHeader().filetype != MH_DSYM) {
-    binary.facts.segments = image.segments;
-    binary.code.file = object->getData();
-  }
 }
 
 }  // namespace
@@ -193,7 +199,7 @@ DwarfSections dwarf_of(const MachOObjectFile& object, MappedFile file) {
   DwarfSections dwarf(std::move(file), object.isLittleEndian());
   for (const auto& section : object.sections()) {
     if (llvm::StringRef name = check(section.getName());
-        name.consume_front("__") && name.starts_with("debug_")) {
+        name.consume_front("__") && name.contains("debug_")) {
       // A section's name is cut to 16 characters.
       dwarf.add(object.mapDebugSectionName(name), check(section.getContents()));
     }

@@ -217,12 +217,24 @@ std::vector<CodeSymbol> public_symbols(PdbFile& pdb, TextArena& names) {
   return symbols;
 }
 
+/// A symbol is a section and an offset, which is of use only if that tells where it is loaded.
+void refuse_unplaced_symbols(PdbFile& pdb) {
+  using llvm::pdb::DbgHeaderType;
+  for (const auto table : {DbgHeaderType::OmapFromSrc, DbgHeaderType::OmapToSrc}) {
+    if (pdb.modules().getDebugStreamIndex(table) != llvm::pdb::kInvalidStreamIndex) {
+      throw Error(
+          "its program was rearranged after linking (OMAP), so its symbols cannot be placed: "
+          "use a Breakpad file of it");
+    }
+  }
+  if (pdb.layout().segments.empty()) {
+    throw Error("it has no section headers, as NGEN's have none, so its symbols cannot be placed");
+  }
+}
+
 void open_pdb(const MappedFile& file, std::size_t /*slice*/, Binary& binary, const Work& /*work*/) {
   PdbFile pdb(file.view());
-  if (pdb.modules().getDebugStreamIndex(llvm::pdb::DbgHeaderType::OmapFromSrc) !=
-      llvm::pdb::kInvalidStreamIndex) {
-    throw Error("its program was rearranged after linking (OMAP), which is not supported");
-  }
+  refuse_unplaced_symbols(pdb);
   // A public symbol has no size, but cannot reach past its module's contribution.
   std::vector<UnitRange> units = flatten(Contributions(pdb).units);
   std::vector<Range> code;
