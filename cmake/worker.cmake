@@ -6,6 +6,9 @@ llvm_map_components_to_libnames(worker_llvm debuginfodwarf debuginfopdb object m
                                 x86desc x86disassembler x86info armdesc armdisassembler arminfo
                                 aarch64desc aarch64disassembler aarch64info)
 target_link_libraries(symbolicate_worker PRIVATE symbolicate_formats ${worker_llvm})
+# The disassemblers' tables hold 100,000 pointers. At a fixed address none needs relocating, which
+# would take 3 ms and 2.5 MB at each start.
+target_link_options(symbolicate_worker PRIVATE $<$<PLATFORM_ID:Linux>:-no-pie>)
 # The build tree mirrors an installation, so the library finds it in the same way in both.
 set_target_properties(symbolicate_worker PROPERTIES OUTPUT_NAME symbolicate-worker
                       RUNTIME_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/libexec/symbolicate>)

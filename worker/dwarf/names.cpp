@@ -71,7 +71,8 @@ std::string FunctionNames::of(const Entry& entry) {
   // With -gline-tables-only, a function has neither a place nor scopes and parameters.
   if (described.name.empty() || !may_be_cplusplus(*entry.unit) ||
       !may_be_cplusplus(*described.declaration.unit) ||
-      !(described.declaration.has(DW_AT_decl_line) || described.declaration.has(DW_AT_artificial))) {
+      !(described.declaration.has(DW_AT_decl_line) ||
+        described.declaration.has(DW_AT_artificial))) {
     return std::string(described.name);
   }
   steps_left_ = max_steps;
@@ -97,8 +98,8 @@ std::string FunctionNames::function(const Described& described) {
 std::string FunctionNames::parameters(const Entry& function, bool with_constness) {
   std::vector<Entry> children;
   for (const Entry& child : children_of(function)) {
-    const auto pack = child.tag() == DW_TAG_GNU_formal_parameter_pack ? children_of(child)
-                                                                      : std::vector{child};
+    const auto pack =
+        child.tag() == DW_TAG_GNU_formal_parameter_pack ? children_of(child) : std::vector{child};
     children.insert(children.end(), pack.begin(), pack.end());
   }
   std::string list;
@@ -165,7 +166,8 @@ std::string FunctionNames::closure(const Entry& type) {
   const auto scope = outline_.scope_of(type);
   const std::size_t before =
       count_closures_before(type, scope ? *scope : Entry::root_of(*type.unit).value_or(type));
-  return "'lambda" + (before > 0 ? std::to_string(before - 1) : "") + "'" + parameters(*call, false);
+  return "'lambda" + (before > 0 ? std::to_string(before - 1) : "") + "'" +
+         parameters(*call, false);
 }
 
 std::size_t FunctionNames::count_closures_before(const Entry& type, const Entry& scope) {

@@ -25,7 +25,8 @@ std::optional<std::pair<int, bool>> layout_of(std::string_view head) {
       (head[6] != 1 && head[6] != 2 && head[6] != 4) || (head[7] != 4 && head[7] != 8)) {
     return std::nullopt;
   }
-  for (const auto& [magic, version] : {std::pair(0xfffffffaU, 16), {0xfffffff0U, 18}, {0xfffffff1U, 20}}) {
+  for (const auto& [magic, version] :
+       {std::pair(0xfffffffaU, 16), {0xfffffff0U, 18}, {0xfffffff1U, 20}}) {
     if (const bool little_endian = llvm::support::endian::read32le(head.data()) == magic;
         little_endian || llvm::support::endian::read32be(head.data()) == magic) {
       return std::pair(version, little_endian);
@@ -73,7 +74,8 @@ FunctionTable::FunctionTable(Image image, std::uint64_t address, int version, bo
   for (std::string_view* part : {&names_, &units_, &files_, &runs_, &functions_}) {
     *part = from(table, word(header, field++));
   }
-  count_ = static_cast<std::uint32_t>(std::min<std::uint64_t>(word(header, 0), functions_.size() / 8));
+  count_ =
+      static_cast<std::uint32_t>(std::min<std::uint64_t>(word(header, 0), functions_.size() / 8));
 
   const std::string_view module = find_module_data(address);
   is_in_use_ = !module.empty();
@@ -172,7 +174,8 @@ std::string_view FunctionTable::file(const Function& function, std::int32_t numb
 std::optional<InlinedCall> FunctionTable::inlined_call(const Function& function,
                                                        std::int32_t number) const {
   const std::uint64_t size = version_ >= 20 ? 16 : 20;
-  const std::string_view row = from(function.inline_tree, size * static_cast<std::uint32_t>(number));
+  const std::string_view row =
+      from(function.inline_tree, size * static_cast<std::uint32_t>(number));
   if (row.size() < size) {
     return std::nullopt;
   }

@@ -77,8 +77,8 @@ class FunctionTable {
   std::uint8_t instruction_size_ = 0;
   std::uint8_t word_size_ = 0;
   std::uint32_t count_ = 0;
-  bool is_in_use_ = false;  ///< The runtime points at it.
-  std::uint64_t text_ = 0;  ///< What the functions' addresses count from; not relative.
+  bool is_in_use_ = false;           ///< The runtime points at it.
+  std::uint64_t text_ = 0;           ///< What the functions' addresses count from; not relative.
   std::uint64_t function_data_ = 0;  ///< Likewise, for their inline trees.
   std::string_view names_, units_, files_, runs_, functions_;
 };

@@ -43,7 +43,8 @@ class GoFunctionReader {
     for (const go::Run& line : table_.runs(function_, function_.lines)) {
       for (const go::Run& file : overlapping(files, line.range)) {
         const std::string_view name = table_.file(function_, file.value);
-        unit_.lines.push_back({line.range & file.range, name.empty() ? no_index : text_.intern(name),
+        unit_.lines.push_back({line.range & file.range,
+                               name.empty() ? no_index : text_.intern(name),
                                static_cast<std::uint32_t>(std::max(line.value, 0))});
       }
     }

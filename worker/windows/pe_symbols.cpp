@@ -18,8 +18,7 @@ std::map<std::uint64_t, std::uint64_t> unwound_functions(const Program& program)
     return sizes;
   }
   const llvm::DataExtractor table(
-      program.bytes_at(directory->RelativeVirtualAddress).substr(0, directory->Size), true,
-      0);
+      program.bytes_at(directory->RelativeVirtualAddress).substr(0, directory->Size), true, 0);
   const std::uint64_t row_size = x86_64 ? 12 : 8;
   for (std::uint64_t row = 0; row + row_size <= table.size(); row += row_size) {
     std::uint64_t at = row;
