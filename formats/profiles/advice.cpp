@@ -6,9 +6,6 @@
 namespace symbolicate {
 namespace {
 
-constexpr const char* convert_perf_data =
-    "convert it with: perf script -i perf.data --show-mmap-events --show-task-events -F +pid > "
-    "perf.txt";
 constexpr const char* convert_etl = "convert it with: xperf -i X.etl -o X.csv";
 
 /// An event trace log has no signature, but its first record names the logger and the file.
@@ -24,9 +21,6 @@ bool is_etl(std::string_view head) {
 }  // namespace
 
 std::string advice_for_file(std::string_view head) {
-  if (head.starts_with("PERFILE2") || head.starts_with("2ELIFREP")) {
-    return std::string("it is a perf.data file; ") + convert_perf_data;
-  }
   if (is_etl(head)) {
     return std::string("it is a Windows event trace log; ") + convert_etl;
   }
@@ -43,9 +37,6 @@ std::string advice_for_member(std::string_view path) {
       contains(path, ".trace/")) {
     return "an Instruments trace cannot be read; convert it with: " +
            std::string(xctrace_export_command);
-  }
-  if (name == "perf.data") {
-    return std::string("a perf.data file cannot be read; ") + convert_perf_data;
   }
   if (ends_with_ignoring_case(name, ".etl")) {
     return std::string("a Windows event trace log cannot be read; ") + convert_etl;

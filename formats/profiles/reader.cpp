@@ -12,6 +12,7 @@
 #include "formats/profiles/gperftools/reader.h"
 #include "formats/profiles/json_profile.h"
 #include "formats/profiles/perf/reader.h"
+#include "formats/profiles/perf_data/reader.h"
 #include "formats/profiles/pprof/reader.h"
 #include "formats/profiles/processed/reader.h"
 #include "formats/profiles/xctrace/reader.h"
@@ -40,6 +41,7 @@ std::optional<Profile> refuse_with_advice(PeekStream& stream, const ReadContext&
 /// The first that recognises a file reads it.
 constexpr std::array input_formats{
     InputFormat{processed::is_jslb, processed::read_jslb},
+    InputFormat{is_perf_data, read_perf_data},
     InputFormat{pprof::is_message, pprof::read},
     InputFormat{gperftools::is_cpu_profile, gperftools::read_cpu_profile},
     InputFormat{gperftools::is_heap_profile, gperftools::read_heap_profile},

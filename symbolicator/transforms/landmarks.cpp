@@ -7,6 +7,7 @@
 
 #include "base/json/document.h"
 #include "base/text.h"
+#include "model/marker_file.h"
 #include "symbolicator/transforms/payloads.h"
 
 namespace symbolicate {
@@ -89,6 +90,31 @@ void name_subtests(std::vector<Landmark>& subtests, const std::map<double, std::
     }
     earliest = subtest.span.end;
   }
+}
+
+/// Those intervals of marker files that lie within no other.
+std::vector<Landmark> outermost_measures(const Profile& profile) {
+  std::vector<Landmark> measures;
+  if (std::ranges::count(profile.meta.marker_schemas, measure_type, &MarkerSchema::name) == 0) {
+    return measures;
+  }
+  for_each_marker(
+      profile, [](std::string_view) { return true; },
+      [&](const Thread&, const Marker& marker, std::string_view name) {
+        if (marker.phase == MarkerPhase::interval &&
+            json::Value(marker.data)["type"].text() == measure_type) {
+          measures.push_back({{marker.start, marker.end}, std::string(name)});
+        }
+      });
+  std::ranges::stable_sort(measures, std::greater{},
+                           [](const Landmark& it) { return it.span.end; });
+  std::vector<Landmark> outermost;
+  for (Landmark& measure : in_order(std::move(measures))) {
+    if (outermost.empty() || measure.span.end > outermost.back().span.end) {
+      outermost.push_back(std::move(measure));
+    }
+  }
+  return outermost;
 }
 
 bool is_web_page(const Page& page) {
@@ -184,7 +210,7 @@ std::vector<Landmark> measured_intervals(const Profile& profile) {
   for (auto& [test, own] : edges) {
     pair_edges(std::move(own), test, intervals);
   }
-  return in_order(std::move(intervals));
+  return intervals.empty() ? outermost_measures(profile) : in_order(std::move(intervals));
 }
 
 std::vector<Landmark> intervals_between(const Profile& profile, std::string_view start,

@@ -145,7 +145,6 @@ OTHER_FILES = {
     "startup.csv": fixture("startup.csv"),
     "toc.xml": '<?xml version="1.0"?>\n<trace-toc></trace-toc>\n',
     "memory.ips": '{"bug_type":"298"}\n{"processes": []}\n',
-    "perf.data": "PERFILE2\0\0",
 }
 
 
@@ -168,7 +167,7 @@ RAW_TABLE = fixture("instruments.xml").replace("time-profile", "time-sample")
 @pytest.mark.parametrize(
     "content, advice",
     [
-        (b"PERFILE2" + bytes(96), "perf script -i"),
+        (b"2ELIFREP" + bytes(96), "perf script"),
         (ETL, "xperf -i"),
         (RAW_TABLE, "xctrace export"),
         (OTHER_FILES["toc.xml"], "xctrace export"),
@@ -183,7 +182,7 @@ def test_advice_for_what_must_be_converted(symbolicate, content, advice):
 
 @pytest.mark.parametrize(
     "path, advice",
-    [("Run.trace/form.template", "xctrace export"), ("job/perf.data", "perf script -i")],
+    [("Run.trace/form.template", "xctrace export")],
 )
 def test_advice_for_a_directory(symbolicate, path, advice):
     Path(path).parent.mkdir()

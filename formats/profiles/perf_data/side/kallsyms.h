@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "base/bytes/stream.h"
+#include "base/string_table.h"
+#include "formats/profiles/perf_data/side/symbol_list.h"
+
+namespace symbolicate::perf_data {
+
+/// A copy of /proc/kallsyms: the functions of a kernel and its modules, where they lay in one boot.
+class Kallsyms {
+ public:
+  explicit Kallsyms(Stream& text);
+
+  /// Without permission to see addresses, all read as zero.
+  [[nodiscard]] bool is_empty() const { return symbols_.all().empty(); }
+  /// Of the function there; else empty.
+  [[nodiscard]] std::string_view name_at(std::uint64_t address) const {
+    return symbols_.name_at(address);
+  }
+  /// Of a symbol of any type in the kernel proper.
+  [[nodiscard]] std::optional<std::uint64_t> address_of(std::string_view name) const;
+
+ private:
+  TextArena names_;
+  SymbolList symbols_;
+};
+
+}  // namespace symbolicate::perf_data
