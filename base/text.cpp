@@ -26,7 +26,16 @@ std::optional<Number> parse_whole(std::string_view text, Base... base) {
   return result.ec == std::errc{} && result.ptr == end ? std::optional(value) : std::nullopt;
 }
 
-std::string keep_characters(std::string_view text, bool (*allowed)(unsigned)) {
+bool is_printable(char32_t c) {
+  const bool is_control = c < 0x20 || (c >= 0x7F && c <= 0x9F) || c == 0x2028 || c == 0x2029;
+  // Unicode's Bidi_Control, by which the rest of a line can be made to read as something else.
+  const bool sets_direction = c == 0x061C || c == 0x200E || c == 0x200F ||
+                              (c >= 0x202A && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069);
+  return !is_control && !sets_direction && c != 0xFFFE && c != 0xFFFF;
+}
+
+/// Replaces what is not UTF-8 and, if there is a `replacement`, what is not printable.
+std::string replace_characters(std::string_view text, std::string (*replacement)(char32_t)) {
   std::string result;
   result.reserve(text.size());
   while (!text.empty()) {
@@ -34,7 +43,11 @@ std::string keep_characters(std::string_view text, bool (*allowed)(unsigned)) {
     unsigned character = 0;
     const bool valid = rapidjson::UTF8<>::Decode(stream, &character);
     const std::size_t length = valid ? stream.Tell() : 1;
-    result += valid && allowed(character) ? text.substr(0, length) : replacement_character;
+    if (valid && replacement != nullptr && !is_printable(character)) {
+      result += replacement(character);
+    } else {
+      result += valid ? text.substr(0, length) : replacement_character;
+    }
     text.remove_prefix(length);
   }
   return result;
@@ -102,13 +115,16 @@ std::string valid_utf8(std::string_view text) {
   for (const char c : text) {
     bits |= static_cast<unsigned char>(c);
   }
-  return bits < 0x80 ? std::string(text) : keep_characters(text, [](unsigned) { return true; });
+  return bits < 0x80 ? std::string(text) : replace_characters(text, nullptr);
 }
 
 std::string printable(std::string_view text) {
-  return keep_characters(text, [](unsigned c) {
-    return c >= 0x20 && (c < 0x7F || c > 0x9F) && c != 0xFFFE && c != 0xFFFF;
-  });
+  return replace_unprintable(text, [](char32_t) { return std::string(replacement_character); });
+}
+
+std::string replace_unprintable(std::string_view text, std::string (*replacement)(char32_t)) {
+  const bool is_plain = std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; });
+  return is_plain ? std::string(text) : replace_characters(text, replacement);
 }
 
 std::string percent_encode(std::string_view text) {

@@ -45,8 +45,12 @@ inline std::string_view take_until(std::string_view& text, char separator) {
 
 /// With U+FFFD in place of each byte that is not UTF-8.
 [[nodiscard]] std::string valid_utf8(std::string_view text);
-/// `valid_utf8`, with U+FFFD in place of control characters too: safe in a terminal, and in XML.
+/// `valid_utf8`, with U+FFFD in place of control and direction characters too: safe in a terminal,
+/// and in XML.
 [[nodiscard]] std::string printable(std::string_view text);
+/// The same, with another replacement for those characters.
+[[nodiscard]] std::string replace_unprintable(std::string_view text,
+                                              std::string (*replacement)(char32_t));
 /// Every byte but letters, digits and "-._~" as %XX: one component of a URL.
 [[nodiscard]] std::string percent_encode(std::string_view text);
 

@@ -46,7 +46,7 @@ class DumpSyms final : public Command {
         print_message("warning: " + job_.binary + ": " + warning.message);
       }
       if (!job_.store.empty()) {
-        print(each.path + "\n");
+        print(printable_line(each.path));
       }
     }
   }

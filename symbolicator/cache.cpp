@@ -7,7 +7,8 @@ namespace symbolicate {
 std::string cache_directory(const Symbolicator& symbolicator) {
   std::string directory = Cache::directory_of(symbolicator.options());
   if (directory.empty()) {
-    throw Error("there is no cache: neither --cache-dir, XDG_CACHE_HOME nor HOME is set");
+    throw MachineError(
+        "there is no cache: set the option `cache_dir` (--cache-dir), XDG_CACHE_HOME or HOME");
   }
   return directory;
 }

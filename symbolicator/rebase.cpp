@@ -44,7 +44,7 @@ Rebase::Rebase(const Library& library, const SymbolTable& table) {
     segments_ = {shifted(0, 0)};
     warning_ = {"assumed-layout",
                 "file offsets were taken for addresses, which is wrong if lld linked it; name the "
-                "binary itself with --symbols"};
+                "binary itself in the option `symbols` (--symbols)"};
   } else {
     warning_ = {"no-mappings",
                 "its symbols were not used: nothing tells where it was loaded; add "

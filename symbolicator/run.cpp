@@ -23,7 +23,7 @@ class JobRun {
         steps_{job.selection, job.gates, format_.format == Format::original,
                wanted_metric(job.metric, job.cpu)} {
     if (steps_.for_rewriting && (job.split_pages || !selects_all(job.selection))) {
-      throw UsageError("--format original changes only names; it cannot split or select");
+      throw UsageError("the format `original` changes only names; it cannot split or select");
     }
   }
 
@@ -33,9 +33,10 @@ class JobRun {
                        selects_all(job_.selection) && steps_.metric.empty();
     steps_.inspect = [&](Item& item) {
       if (steps_.for_rewriting && !item.profile.rewriter) {
-        throw UsageError(item.file.file.location +
-                         ": --format original cannot rewrite this format; use processed, folded, "
-                         "pprof, flamegraph or html");
+        throw UsageError(
+            item.file.file.location +
+            ": the format `original` cannot rewrite this input; use processed, folded, "
+            "pprof, flamegraph or html");
       }
       if (job_.split_pages) {
         parts[item.index] = find_parts(item.profile);
@@ -61,7 +62,7 @@ class JobRun {
 
   Report merged(MergeMode mode) {
     if (steps_.for_rewriting || job_.split_pages) {
-      throw UsageError("a merge can be neither split nor written in --format original");
+      throw UsageError("a merge can be neither split nor written in the format `original`");
     }
     std::vector<Profile> read(batch_.files.size());
     std::vector<Profile> profiles;

@@ -37,7 +37,9 @@ std::string Scratch::new_path() {
     throw Cancelled();
   }
   if (path_.empty()) {
-    make_directories(parent_);
+    if (parent_ != temporary_directory()) {  // That is not ours to make.
+      make_directories(parent_);
+    }
     path_ = make_unique_directory(join_path(parent_, scratch_prefix));
     registry().paths.insert(path_);
   }

@@ -129,13 +129,17 @@ class SzipStream final : public Stream {
     inflater.avail_in = static_cast<uInt>(packed.size());
     inflater.next_out = chunk_.data();
     inflater.avail_out = static_cast<uInt>(chunk_.size());
-    const bool whole = inflateInit2(&inflater, window_bits_) == Z_OK &&
-                       (dictionary_.empty() ||
-                        inflateSetDictionary(&inflater, dictionary_.data(),
-                                             static_cast<uInt>(dictionary_.size())) == Z_OK) &&
-                       inflate(&inflater, Z_FINISH) == Z_STREAM_END && inflater.avail_out == 0;
+    int status = inflateInit2(&inflater, window_bits_);
+    if (status == Z_OK && !dictionary_.empty()) {
+      status = inflateSetDictionary(&inflater, dictionary_.data(),
+                                    static_cast<uInt>(dictionary_.size()));
+    }
+    status = status == Z_OK ? inflate(&inflater, Z_FINISH) : status;
     inflateEnd(&inflater);
-    return whole;
+    if (status == Z_MEM_ERROR) {
+      throw std::bad_alloc();
+    }
+    return status == Z_STREAM_END && inflater.avail_out == 0;
   }
 
   std::unique_ptr<Stream> source_;

@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <cstdint>
 
+#include "base/os/file.h"
 #include "symbolicate/error.h"
 
 namespace symbolicate {
@@ -34,6 +35,7 @@ class DecodingStream final : public Stream {
         converter_(iconv_open("UTF-8", encoding.c_str())),
         unit_size_(encoding.starts_with("UTF-16") ? 2 : 1) {
     if (reinterpret_cast<std::intptr_t>(converter_) == -1) {
+      require_spare_descriptors("cannot load the encoding " + encoding);
       throw UsageError(fmt::format("unknown encoding \"{}\"; `iconv -l` lists them", encoding));
     }
   }

@@ -4,6 +4,7 @@
 #include <zip.h>
 
 #include <mutex>
+#include <new>
 
 #include "base/bytes/file.h"
 #include "base/bytes/inflate.h"
@@ -18,10 +19,13 @@ namespace {
 struct Archive {
   explicit Archive(File file) : source(std::move(file)) {}
 
-  /// Throws why the file could not be read, if that is why libzip failed; else `damage`.
-  [[noreturn]] void fail(const std::string& damage) {
+  /// Throws `action` and libzip's `error`, unless this machine is the cause.
+  [[noreturn]] void fail(std::string_view action, zip_error_t* error) {
     source.rethrow_failure();
-    throw Error(damage);
+    if (zip_error_code_zip(error) == ZIP_ER_MEMORY) {
+      throw std::bad_alloc();
+    }
+    throw Error(fmt::format("{}: {}", action, zip_error_strerror(error)));
   }
 
   ZipSource source;
@@ -36,8 +40,8 @@ class MemberStream final : public Stream {
     const std::scoped_lock lock(archive_->mutex);
     file_ = zip_fopen_index(archive_->handle.get(), member.index, flags);
     if (file_ == nullptr) {
-      archive_->fail(fmt::format("cannot unpack (zip method {}): {}", member.comp_method,
-                                 zip_strerror(archive_->handle.get())));
+      archive_->fail(fmt::format("cannot unpack (zip method {})", member.comp_method),
+                     zip_get_error(archive_->handle.get()));
     }
   }
   MemberStream(const MemberStream&) = delete;
@@ -51,7 +55,7 @@ class MemberStream final : public Stream {
     const std::scoped_lock lock(archive_->mutex);
     const zip_int64_t count = zip_fread(file_, into.data(), into.size());
     if (count < 0) {
-      archive_->fail(fmt::format("damaged: {}", zip_file_strerror(file_)));
+      archive_->fail("damaged", zip_file_get_error(file_));
     }
     return static_cast<std::size_t>(count);
   }

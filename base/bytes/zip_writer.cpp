@@ -37,7 +37,7 @@ void ZipWriter::write(Stream& bytes) {
   } catch (...) {
     failure_ = describe_failure();
   }
-  throw Error(failure_);
+  throw MachineError(failure_);
 }
 
 void ZipWriter::add(const PackedMember& member) {

@@ -80,12 +80,14 @@ char* format_time(char* at, double value) {
 /// Whether it is all ASCII that needs no escape.
 bool is_plain(std::string_view text) {
   for (; text.size() >= 16; text.remove_prefix(16)) {
-    if (const Bytes16 b = load16(text.data()); to_bits((b < ' ') | (b == '"') | (b == '\\')) != 0) {
+    if (const Bytes16 b = load16(text.data());
+        to_bits((b < ' ') | (b == '"') | (b == '\\') | (b == 0x7F)) != 0) {
       return false;
     }
   }
-  return std::ranges::none_of(
-      text, [](char c) { return static_cast<signed char>(c) < ' ' || c == '"' || c == '\\'; });
+  return std::ranges::none_of(text, [](char c) {
+    return static_cast<signed char>(c) < ' ' || c == '"' || c == '\\' || c == 0x7F;
+  });
 }
 
 }  // namespace

@@ -10,6 +10,9 @@
 #pragma clang attribute pop
 #endif
 
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <cmath>
 
 #include "base/text.h"
@@ -47,8 +50,13 @@ Writer& Writer::end_array() {
 Writer& Writer::key(std::string_view name) { return string(name); }
 
 Writer& Writer::string(std::string_view text) {
-  const std::string valid = valid_utf8(text);
-  state_->writer.String(valid.data(), static_cast<rapidjson::SizeType>(valid.size()));
+  if (std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; })) {
+    state_->writer.String(text.empty() ? "" : text.data(),
+                          static_cast<rapidjson::SizeType>(text.size()));
+  } else {
+    const std::string quoted = quote(text);
+    state_->writer.RawValue(quoted.data(), quoted.size(), rapidjson::kStringType);
+  }
   return *this;
 }
 
@@ -82,6 +90,15 @@ std::string_view Writer::text() const {
   return {state_->buffer.GetString(), state_->buffer.GetSize()};
 }
 
-std::string quote(std::string_view text) { return std::string(Writer().string(text).text()); }
+std::string quote(std::string_view text) {
+  const std::string valid = valid_utf8(text);
+  rapidjson::StringBuffer buffer;
+  rapidjson::Writer<rapidjson::StringBuffer>(buffer).String(
+      valid.data(), static_cast<rapidjson::SizeType>(valid.size()));
+  // JSON is printed too, and RapidJSON escapes only the control characters that it must.
+  return replace_unprintable({buffer.GetString(), buffer.GetSize()}, [](char32_t character) {
+    return fmt::format("\\u{:04X}", std::uint32_t{character});
+  });
+}
 
 }  // namespace symbolicate::json

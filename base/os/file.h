@@ -45,10 +45,10 @@ class File {
   struct Native;
 
  private:
-  File(std::intptr_t handle, std::string scratch_folder = {});
+  File(std::intptr_t handle, std::string folder = {});
 
   std::intptr_t handle_;
-  std::string scratch_folder_;  ///< Of an anonymous file, which no caller can name.
+  std::string folder_;  ///< Of a file that we made, for the errors of writing to it.
 };
 
 /// A file's bytes, mapped for reading. Pages that are touched count as our memory.
@@ -61,6 +61,10 @@ class MappedFile {
   std::size_t size_;
   std::shared_ptr<const char> data_;
 };
+
+/// For a library that fails without saying why: throws MachineError, of `action`, if the cause may
+/// be that `count` more files cannot be opened.
+void require_spare_descriptors(std::string_view action, unsigned count = 1);
 
 /// Waits until no other process holds `folder`, and holds it until the file is closed. Where the
 /// file system has no locks, it does not wait.

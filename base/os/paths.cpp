@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "base/errors.h"
+#include "base/os/environment.h"
 #include "base/text.h"
 
 namespace symbolicate {
@@ -70,6 +71,17 @@ std::string join_path(std::string_view folder, std::string_view name) {
 std::string parent_path(const std::string& path) {
   const std::string parent = fs::path(path).parent_path().string();
   return parent.empty() ? "." : parent;
+}
+
+void throw_write_error(const std::string& folder, std::error_code cause) {
+  const bool is_about_the_place = cause == std::errc::no_space_on_device ||
+                                  cause == std::errc::read_only_file_system ||
+                                  !is_machine_fault(cause);
+  if (is_about_the_place && folder == temporary_directory()) {
+    throw MachineError(fmt::format("cannot write in the temporary directory {}: {}; {}", folder,
+                                   cause.message(), temporary_directory_remedy()));
+  }
+  throw_system_error("cannot write in " + folder, cause, ErrorKind::machine);
 }
 
 void make_directories(const std::string& path) {

@@ -65,8 +65,12 @@ struct FolderListing {
 [[nodiscard]] std::string join_path(std::string_view folder, std::string_view name);
 /// The folder that holds `path`; "." for a bare name.
 [[nodiscard]] std::string parent_path(const std::string& path);
-/// Whether `name`, from an untrusted file, is one path component that stays in its folder.
+/// Whether `name`, from an untrusted file, is one path component that stays in its folder, and
+/// has no control or direction characters.
 [[nodiscard]] bool is_safe_file_name(std::string_view name);
+
+/// Throws the MachineError of a failure to write in `folder`: "cannot write in out: ...".
+[[noreturn]] void throw_write_error(const std::string& folder, std::error_code cause);
 
 /// Makes `path` and its parents.
 void make_directories(const std::string& path);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/bytes/read_ahead.h"
+#include "base/errors.h"
 #include "base/text.h"
 #include "formats/profiles/chrome/reader.h"
 #include "formats/profiles/gecko/reader.h"
@@ -41,6 +42,7 @@ std::optional<Profile> read_json_profile(PeekStream& stream, const ReadContext& 
     is_processed = processed::is_processed(document->root());
     is_gecko = !is_processed && gecko::is_gecko(document->root());
   } catch (const Error&) {
+    rethrow_if_fatal();
     if (must_be_profile) {
       throw;
     }

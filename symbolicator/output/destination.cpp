@@ -1,8 +1,5 @@
 #include "symbolicator/output/destination.h"
 
-#include <cstdio>
-#include <tuple>
-
 #include "base/bytes/deflate.h"
 #include "base/bytes/file.h"
 #include "base/errors.h"
@@ -76,6 +73,14 @@ std::string Destination::page_for(const InputFile& file) const {
 }
 
 Staged Destination::stage(FileName name, const std::function<void(Sink&)>& write) {
+  return with_context(output_label(), [&] { return write_to_scratch(std::move(name), write); });
+}
+
+std::string Destination::output_label() const {
+  return job_.output.empty() || job_.output == "-" ? "its output" : "its output in " + job_.output;
+}
+
+Staged Destination::write_to_scratch(FileName name, const std::function<void(Sink&)>& write) {
   Staged staged{std::move(name), {.path = scratch_.new_path()}};
   const File file = File::create(staged.content.path);
   FileSink stored(file);
@@ -103,7 +108,7 @@ void Destination::add_to_zip(const PackedMember& member) {
     zip_.emplace(File::create(zip_path_));
   }
   zip_->add(member);
-  std::ignore = std::remove(member.path.c_str());  // Else it goes with the rest of the scratch.
+  remove_path(member.path);  // Else it goes with the rest of the scratch.
 }
 
 std::string Destination::publish(Staged staged) {
@@ -122,7 +127,7 @@ std::string Destination::publish(Staged staged) {
     job_.on_output(content.name, MappedFile(File::open(content.path)).view());
   } else {
     if (target_.kind == Target::Kind::zip) {
-      add_to_zip(content);
+      with_context(output_label(), [&] { add_to_zip(content); });
     }
     held_.push_back(content);
   }

@@ -48,6 +48,9 @@ class Destination {
   void finish(Report& report);
 
  private:
+  /// For the errors of writing, which would else seem to be about the input.
+  [[nodiscard]] std::string output_label() const;
+  Staged write_to_scratch(FileName name, const std::function<void(Sink&)>& write);
   void add_to_zip(const PackedMember& member);
   void publish_held(Report& report);
 

@@ -5,7 +5,8 @@
 #include <memory>
 
 #include "base/bytes/stream.h"
-#include "symbolicate/error.h"
+#include "base/errors.h"
+#include "base/os/file.h"
 
 namespace symbolicate::worker {
 
@@ -19,14 +20,19 @@ void extract_cabinet(const std::string& path, const std::string& to, std::uint64
   const std::unique_ptr<mscabd_cabinet, decltype(close)> cabinet(
       reader->open(reader.get(), path.c_str()), close);
   if (!cabinet || cabinet->files == nullptr) {
+    require_spare_descriptors("cannot open the cabinet");
     throw Error("the cabinet's header is damaged");
   }
   check_unpacked_size(cabinet->files->length, limit);
   const int error = reader->extract(reader.get(), cabinet->files, to.c_str());
+  if (error == MSPACK_ERR_NOMEMORY) {
+    throw std::bad_alloc();
+  }
+  if (error == MSPACK_ERR_OPEN || error == MSPACK_ERR_WRITE) {
+    throw_system_error("cannot write the cabinet's file to " + to, ErrorKind::machine);
+  }
   if (error != MSPACK_ERR_OK) {
-    throw Error(error == MSPACK_ERR_OPEN || error == MSPACK_ERR_WRITE
-                    ? "cannot write the cabinet's file to " + to
-                    : "the cabinet is damaged or cut short");
+    throw Error("the cabinet is damaged or cut short");
   }
 }
 

@@ -17,6 +17,8 @@ struct File::Native {
   static int descriptor(const File& file) { return static_cast<int>(file.handle_); }
 };
 
+inline std::error_code last_error() { return {errno, std::generic_category()}; }
+
 /// The result of a system call, which is repeated if a signal interrupts it.
 template <typename Call>
 auto uninterrupted(Call call) {

@@ -16,7 +16,10 @@ std::optional<std::string> environment_variable(const std::string& name) {
 }
 
 std::string temporary_directory() {
-  const std::string folder = environment_variable("TMPDIR").value_or("");
+  std::string folder = environment_variable("TMPDIR").value_or("");
+  while (folder.size() > 1 && folder.ends_with('/')) {
+    folder.pop_back();
+  }
   return folder.empty() ? "/tmp" : folder;
 }
 

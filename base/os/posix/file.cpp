@@ -1,7 +1,6 @@
 #include "base/os/file.h"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -9,18 +8,19 @@
 
 #include <csignal>
 #include <utility>
+#include <vector>
 
 #include "base/os/environment.h"
 #include "base/os/paths.h"
 #include "base/os/posix/descriptors.h"
+#include "base/text.h"
 
 namespace symbolicate {
 namespace {
 
-int open_descriptor(std::string_view action, ErrorKind otherwise, const std::string& path,
-                    int flags) {
-  return checked(action, otherwise,
-                 [&] { return ::open(path.c_str(), flags | O_CLOEXEC | O_NOCTTY, 0666); });
+int open_descriptor(ErrorKind otherwise, const std::string& path, int flags) {
+  return checked("cannot open", otherwise,
+                 [&] { return ::open(path.c_str(), flags | O_CLOEXEC | O_NOCTTY); });
 }
 
 int duplicate(int descriptor) {
@@ -28,13 +28,10 @@ int duplicate(int descriptor) {
                  [&] { return fcntl(descriptor, F_DUPFD_CLOEXEC, 3); });
 }
 
-[[noreturn]] void throw_scratch_error(std::string_view action, const std::string& folder) {
-  const std::error_code cause(errno, std::generic_category());
-  if (cause == std::errc::too_many_files_open) {
-    throw_system_error(fmt::format("{} a scratch file in {}", action, folder), cause);
-  }
-  throw MachineError(fmt::format("{} a scratch file in {}: {}; {}", action, folder, cause.message(),
-                                 temporary_directory_remedy()));
+/// The folder of a file as the user knows it: not the scratch directory, but the one above.
+std::string known_folder(const std::string& path) {
+  const std::string folder = parent_path(path);
+  return base_name(folder).starts_with(scratch_prefix) ? parent_path(folder) : folder;
 }
 
 /// Keeps the signals of a failed write from the host program, whose handlers are not ours to set.
@@ -61,11 +58,11 @@ class QuietWrites {
 
 }  // namespace
 
-File::File(std::intptr_t handle, std::string scratch_folder)
-    : handle_(handle), scratch_folder_(std::move(scratch_folder)) {}
+File::File(std::intptr_t handle, std::string folder)
+    : handle_(handle), folder_(std::move(folder)) {}
 
 File File::open(const std::string& path) {
-  return {open_descriptor("cannot open", ErrorKind::data, path, O_RDONLY)};
+  return {open_descriptor(ErrorKind::data, path, O_RDONLY)};
 }
 
 File File::open_regular(const std::string& path) {
@@ -73,15 +70,21 @@ File File::open_regular(const std::string& path) {
   if (file_type(path).value_or(FileType::regular) != FileType::regular) {
     throw Error("not a regular file");
   }
-  return {open_descriptor("cannot open", ErrorKind::data, path, O_RDONLY | O_NONBLOCK)};
+  return {open_descriptor(ErrorKind::data, path, O_RDONLY | O_NONBLOCK)};
 }
 
 File File::open_for_writing(const std::string& path) {
-  return {open_descriptor("cannot open", ErrorKind::machine, path, O_WRONLY | O_APPEND)};
+  return {open_descriptor(ErrorKind::machine, path, O_WRONLY | O_APPEND)};
 }
 
 File File::create(const std::string& path) {
-  return {open_descriptor("cannot create", ErrorKind::machine, path, O_RDWR | O_CREAT | O_EXCL)};
+  std::string folder = known_folder(path);
+  const int descriptor = uninterrupted(
+      [&] { return ::open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666); });
+  if (descriptor < 0) {
+    throw_write_error(folder, last_error());
+  }
+  return {descriptor, std::move(folder)};
 }
 
 File File::anonymous() {
@@ -89,7 +92,7 @@ File File::anonymous() {
   std::string path = join_path(folder, scratch_prefix) + "XXXXXX";
   const int descriptor = mkostemp(path.data(), O_CLOEXEC);
   if (descriptor < 0) {
-    throw_scratch_error("cannot create", folder);
+    throw_write_error(folder, last_error());
   }
   unlink(path.c_str());
   return {descriptor, std::move(folder)};
@@ -99,12 +102,11 @@ File File::standard_input() { return {duplicate(STDIN_FILENO)}; }
 File File::standard_output() { return {duplicate(STDOUT_FILENO)}; }
 
 File::File(File&& other) noexcept
-    : handle_(std::exchange(other.handle_, -1)),
-      scratch_folder_(std::move(other.scratch_folder_)) {}
+    : handle_(std::exchange(other.handle_, -1)), folder_(std::move(other.folder_)) {}
 
 File& File::operator=(File&& other) noexcept {
   std::swap(handle_, other.handle_);
-  std::swap(scratch_folder_, other.scratch_folder_);
+  std::swap(folder_, other.folder_);
   return *this;
 }
 
@@ -143,8 +145,8 @@ void File::write(std::string_view bytes) const {
   while (!bytes.empty()) {
     const ssize_t count = uninterrupted(
         [&] { return ::write(Native::descriptor(*this), bytes.data(), bytes.size()); });
-    if (count < 0 && !scratch_folder_.empty()) {
-      throw_scratch_error("cannot write", scratch_folder_);
+    if (count < 0 && !folder_.empty()) {
+      throw_write_error(folder_, last_error());
     }
     if (count < 0) {
       throw_system_error("cannot write", ErrorKind::machine);
@@ -161,6 +163,17 @@ MappedFile::MappedFile(const File& file) : size_(file.size()) {
       throw_system_error("cannot map");
     }
     data_ = {static_cast<char*>(data), [size = size_](char* mapped) { munmap(mapped, size); }};
+  }
+}
+
+void require_spare_descriptors(std::string_view action, unsigned count) {
+  std::vector<File> held;
+  while (held.size() < count) {
+    const int descriptor = ::open("/", O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0 && is_machine_fault(last_error())) {
+      throw_system_error(action);
+    }
+    held.push_back(File::Native::adopt(descriptor));
   }
 }
 

@@ -9,6 +9,7 @@
 #include <filesystem>
 
 #include "base/os/posix/descriptors.h"
+#include "base/text.h"
 
 namespace symbolicate {
 namespace {
@@ -20,7 +21,7 @@ std::optional<struct stat> status_at(const std::string& path) {
   if (struct stat status{}; stat(path.c_str(), &status) == 0) {
     return status;
   }
-  if (const std::error_code cause(errno, std::generic_category()); is_machine_fault(cause)) {
+  if (const std::error_code cause = last_error(); is_machine_fault(cause)) {
     throw_system_error("cannot examine " + path, cause);
   }
   return std::nullopt;
@@ -71,15 +72,14 @@ std::string replacement_target(const std::string& path) {
 
 bool is_safe_file_name(std::string_view name) {
   return !name.empty() && name != "." && name != ".." &&
-         name.find_first_of(std::string_view("/\\\0", 3)) == std::string_view::npos;
+         name.find_first_of("/\\") == std::string_view::npos && printable(name) == valid_utf8(name);
 }
 
 std::string make_unique_directory(const std::string& prefix) {
   std::string path = prefix + "XXXXXX";
   if (mkdtemp(path.data()) == nullptr) {
-    const std::error_code cause(errno, std::generic_category());
-    throw_system_error("cannot make a directory in " + parent_path(path), cause,
-                       ErrorKind::machine);
+    const std::error_code cause = last_error();
+    throw_write_error(parent_path(path), cause);
   }
   return path;
 }

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "base/json/emit.h"
+#include "base/text.h"
 #include "model/weigher.h"
 
 namespace symbolicate {
@@ -12,8 +13,8 @@ namespace {
 std::string field(std::string_view name) {
   std::string text(name);
   std::ranges::replace(text, ';', ':');
-  std::ranges::replace_if(text, [](char c) { return c == '\n' || c == '\r'; }, ' ');
-  return text;
+  std::ranges::replace_if(text, [](char c) { return c == '\n' || c == '\r' || c == '\t'; }, ' ');
+  return printable(text);
 }
 
 }  // namespace
