@@ -1,16 +1,25 @@
 find_package(LLVM 19.1 REQUIRED CONFIG)
-find_package(Boost 1.74 REQUIRED CONFIG)
-foreach(package PkgConfig Threads RapidJSON CLI11 fmt)
+find_path(BOOST_INCLUDE_DIR boost/math/distributions/students_t.hpp REQUIRED)
+foreach(package PkgConfig Threads Iconv RapidJSON CLI11 fmt)
   find_package(${package} REQUIRED)
 endforeach()
 
 # What the library links. Of LLVM that is the demangler alone; the worker has the rest.
 add_library(symbolicate_dependencies INTERFACE)
-foreach(package libzip cpp-httplib libisal zlib liblzma libmspack libfwnt libcurl pugixml re2)
+foreach(package libzip libisal zlib liblzma libzstd libmspack libfwnt libcurl pugixml re2)
   pkg_check_modules(${package} REQUIRED IMPORTED_TARGET ${package})
   target_link_libraries(symbolicate_dependencies INTERFACE PkgConfig::${package})
 endforeach()
+pkg_check_modules(httplib IMPORTED_TARGET cpp-httplib)
+if(httplib_FOUND)
+  target_link_libraries(symbolicate_dependencies INTERFACE PkgConfig::httplib)
+else() # It has a CMake package instead, where it was not built by Meson.
+  find_package(httplib REQUIRED COMPONENTS ZLIB)
+  target_link_libraries(symbolicate_dependencies INTERFACE httplib::httplib)
+endif()
+# Since fmt 11, its core.h has `format` only on request.
+target_compile_definitions(symbolicate_dependencies INTERFACE FMT_DEPRECATED_HEAVY_CORE)
 target_include_directories(symbolicate_dependencies SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS}
-                           ${RAPIDJSON_INCLUDE_DIRS})
-target_link_libraries(symbolicate_dependencies INTERFACE LLVMDemangle fmt::fmt Boost::headers
+                           ${RAPIDJSON_INCLUDE_DIRS} ${BOOST_INCLUDE_DIR})
+target_link_libraries(symbolicate_dependencies INTERFACE LLVMDemangle fmt::fmt Iconv::Iconv
                       Threads::Threads ${CMAKE_DL_LIBS})

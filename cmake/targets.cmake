@@ -24,6 +24,8 @@ function(symbolicate_configure target)
                          $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>
                          # In a unity build, GCC takes every source file for a header.
                          $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>
+                         # Since 13, it takes a reference that passes through `check` for dangling.
+                         $<$<CXX_COMPILER_ID:GNU>:-Wno-dangling-reference>
                          # Clang blames us for what libstdc++ 12's stable_sort calls.
                          $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
   target_link_options(${target} PRIVATE LINKER:--as-needed LINKER:--gc-sections)
