@@ -1,11 +1,18 @@
 # The program that reads native files, and the only one that links LLVM's readers.
-add_executable(symbolicate_worker)
-symbolicate_add_sources(symbolicate_worker worker)
+add_executable(symbolicate_worker worker/main.cpp)
 symbolicate_configure(symbolicate_worker)
+# All of it but `main`, which its fuzzer links too.
+add_library(symbolicate_worker_readers STATIC)
+symbolicate_add_sources(symbolicate_worker_readers worker)
+get_target_property(worker_sources symbolicate_worker_readers SOURCES)
+list(FILTER worker_sources EXCLUDE REGEX "/worker/main.cpp$")
+set_target_properties(symbolicate_worker_readers PROPERTIES SOURCES "${worker_sources}")
+symbolicate_configure(symbolicate_worker_readers)
 llvm_map_components_to_libnames(worker_llvm debuginfodwarf debuginfopdb object mcdisassembler
                                 x86desc x86disassembler x86info armdesc armdisassembler arminfo
                                 aarch64desc aarch64disassembler aarch64info)
-target_link_libraries(symbolicate_worker PRIVATE symbolicate_formats ${worker_llvm})
+target_link_libraries(symbolicate_worker_readers PUBLIC symbolicate_formats ${worker_llvm})
+target_link_libraries(symbolicate_worker PRIVATE symbolicate_worker_readers)
 # The disassemblers' tables hold 100,000 pointers. At a fixed address none needs relocating, which
 # would take 3 ms and 2.5 MB at each start.
 target_link_options(symbolicate_worker PRIVATE $<$<PLATFORM_ID:Linux>:-no-pie>)

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "model/copier.h"
+#include "model/names/demangle.h"
 
 namespace symbolicate {
 namespace {
@@ -61,8 +62,9 @@ std::size_t Recording::sample(ThreadIndex thread, StackIndex stack, double time,
 }
 
 FrameRow Recording::native_frame(std::string_view name, Address address) {
-  return {.function = name.empty() ? FunctionIndex()
-                                   : profile.functions.add_native(name, address.library()),
+  return {.function = name.empty()
+                          ? FunctionIndex()
+                          : profile.functions.add_native(finish_rust_name(name), address.library()),
           .address = address};
 }
 
@@ -71,7 +73,7 @@ FrameRow Recording::unplaced_frame(std::string_view name, std::string_view modul
   if (name.empty()) {  // With its module, it would count as a frame that has a name.
     return {profile.functions.add_label(address == no_address ? "???" : to_hex(address))};
   }
-  return {profile.functions.add_native(name, module)};
+  return {profile.functions.add_native(finish_rust_name(name), module)};
 }
 
 CategoryIndex Recording::kernel_category() {

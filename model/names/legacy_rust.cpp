@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "model/names/demangle.h"
 #include "model/names/schemes.h"
 
 namespace symbolicate::mangling {
@@ -89,7 +90,10 @@ std::optional<std::string> demangle_legacy_rust(std::string_view name) {
   }
 }
 
-std::string finish_rust_name(std::string_view name) {
+}  // namespace symbolicate::mangling
+
+std::string symbolicate::finish_rust_name(std::string_view name) {
+  using namespace mangling;
   const std::size_t hash = name.size() - std::min(name.size(), hash_digits + 3);
   const bool has_hash = hash > 0 && name.substr(hash).starts_with("::h") &&
                         parse_hex(name.substr(hash + 3)).has_value();
@@ -105,5 +109,3 @@ std::string finish_rust_name(std::string_view name) {
   append_rust_component(out, name);
   return out;
 }
-
-}  // namespace symbolicate::mangling

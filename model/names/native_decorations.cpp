@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "model/names/decorations.h"
 #include "model/names/demangle.h"
-#include "model/names/schemes.h"
 
 namespace symbolicate {
 namespace {
@@ -130,7 +129,7 @@ std::string without_native_decorations(std::string_view name, bool dots_are_scop
   if (!dots_are_scopes && contains(text, ".")) {
     text = without_appended_clones(text);
   }
-  return without_bpf_hash(without_abi_tags(mangling::finish_rust_name(text)));
+  return without_bpf_hash(without_abi_tags(finish_rust_name(text)));
 }
 
 }  // namespace symbolicate

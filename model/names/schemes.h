@@ -17,9 +17,6 @@ namespace symbolicate::mangling {
 /// Rust's older scheme, which looks like a nested C++ name whose last component is a hash.
 [[nodiscard]] std::optional<std::string> demangle_legacy_rust(std::string_view name);
 
-/// A Rust name that another tool has demangled, without the escapes and hashes that it left.
-[[nodiscard]] std::string finish_rust_name(std::string_view name);
-
 /// Takes over what one of LLVM's demanglers returns.
 [[nodiscard]] inline std::optional<std::string> adopt(char* allocated) {
   const std::unique_ptr<char, decltype(&std::free)> text(allocated, &std::free);

@@ -8,6 +8,10 @@ cd "$(dirname "$0")/../.."
 fuzz() {
   local work=build/asan/fuzz/${2//\//-}
   mkdir -p "$work/corpus"
+  if [[ $2 == worker* ]]; then
+    tests/fuzz/fuzz_worker.sh "$1" "$2" "$work"
+    return
+  fi
   if SYMBOLICATE_FUZZ_TARGET=${2%%/*} build/asan/symbolicate_fuzzer -max_total_time="$1" \
     -max_len=16384 -timeout=60 -malloc_limit_mb=512 -artifact_prefix="$work/" \
     "$work/corpus" "testdata/fuzz/seeds/$2" >"$work/log" 2>&1; then

@@ -9,6 +9,7 @@
 #include "formats/profiles/processed/writer.h"
 #include "formats/profiles/reader.h"
 #include "formats/symbols/symbol_file.h"
+#include "model/names/stable_name.h"
 #include "symbolicate/error.h"
 #include "symbolicator/apply.h"
 #include "symbolicator/server/request.h"
@@ -123,12 +124,17 @@ void exercise_request(std::string_view bytes) {
   }
 }
 
+void exercise_name(std::string_view bytes) {
+  promise(stable_name(bytes).size() < 4 * limit, "a name stays small");
+}
+
 constexpr std::array all{
     Exercise{"profile", [](std::string_view bytes) { exercise_profile(bytes); }},
     Exercise{"sym", exercise_sym},
     Exercise{"szip", exercise_szip},
     Exercise{"zip", exercise_zip},
     Exercise{"request", exercise_request},
+    Exercise{"name", exercise_name},
 };
 
 }  // namespace

@@ -11,6 +11,8 @@ from support.paths import TESTDATA
 POND = TESTDATA / "native" / "pond.c"
 FISH = TESTDATA / "native" / "fish.cpp"
 FLAGS = ["-O2", "-g", "-ffreestanding", "-fno-stack-protector"]
+MINGW_BASE = 0x10000000
+GO_BASE = 0x400000
 # By construction, `swim` has code of `ripple` within `splash`.
 SWIM = [("ripple", "pond.c", 5), ("splash", "pond.c", 10), ("swim", "pond.c", 18)]
 
@@ -77,6 +79,22 @@ def dll(path, arch="x86_64", *flags, source=POND):
     return path
 
 
+def mingw(path, arch, debug, *flags):
+    """A library as MinGW makes it; `debug` is "dwarf" or "symtab". It exports only `dive`."""
+    obj = Path(path).with_suffix(".o")
+    tool("clang-19", f"--target={arch}-w64-mingw32", *FLAGS, *flags, "-c", POND, "-o", obj)
+    linking = ["-lldmingw", "/dll", "/noentry", "/export:dive", "/opt:noref", f"/base:{MINGW_BASE}"]
+    tool("lld-link-19", *linking, f"/debug:{debug}", obj, f"/out:{path}")
+    return Path(path).absolute()
+
+
+def go_table(path):
+    """A stripped program with the function table of Go."""
+    source = TESTDATA / "native" / "kite_go.s"
+    linking = f"-Wl,--strip-all,--entry=0,--image-base={GO_BASE}"
+    return elf(path, "-g0", linking, source=source, build_id="none", link="-static")
+
+
 def build_id(path):
     return re.search(r"Build ID: (\w+)", tool("llvm-readelf-19", "-n", path))[1]
 
@@ -90,7 +108,7 @@ def symbols(path):
     """The address and size of each function; sizes are 0 in Mach-O."""
     found = {}
     for line in tool("llvm-nm-19", "--defined-only", "--format=posix", path).splitlines():
-        name, kind, address, size = line.split()
+        name, kind, address, size = line.rsplit(maxsplit=3)
         if kind in "tTW":
             found[name] = (int(address, 16), int(size, 16))
     return found
