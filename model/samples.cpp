@@ -10,8 +10,8 @@ namespace {
 template <typename Cell>
 void reorder(std::vector<Cell>& column, const std::vector<Index>& order) {
   std::vector<Cell> sorted;
-  sorted.reserve(column.size());
-  for (std::size_t row = 0; row < column.size(); ++row) {
+  sorted.reserve(column.empty() ? 0 : order.size());
+  for (std::size_t row = 0; !column.empty() && row < order.size(); ++row) {
     sorted.push_back(column[order[row]]);
   }
   column = std::move(sorted);
@@ -51,14 +51,30 @@ void Samples::sort() {
   std::vector<Index> order(size());
   std::iota(order.begin(), order.end(), 0);
   std::stable_sort(order.begin(), order.end(), [&](Index a, Index b) { return time[a] < time[b]; });
-  reorder(stack, order);
-  reorder(labels, order);
-  for (auto* optional : {&time, &event_delay, &cpu_delta}) {
-    reorder(*optional, order);
+  take_rows(order);
+}
+
+void Samples::keep_if(const std::function<bool(std::size_t)>& keep) {
+  std::vector<Index> rows;
+  for (Index row = 0; row < size(); ++row) {
+    if (keep(row)) {
+      rows.push_back(row);
+    }
   }
+  if (rows.size() < size()) {
+    take_rows(rows);
+  }
+}
+
+void Samples::take_rows(const std::vector<Index>& rows) {
   for (MetricColumn& metric : metrics) {
     metric.values.resize(metric.values.empty() ? 0 : size(), metric.usual);
-    reorder(metric.values, order);
+    reorder(metric.values, rows);
+  }
+  reorder(stack, rows);
+  reorder(labels, rows);
+  for (auto* optional : {&time, &event_delay, &cpu_delta}) {
+    reorder(*optional, rows);
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <optional>
 #include <string>
@@ -57,6 +58,9 @@ struct Samples {
   std::vector<double> event_delay{};     ///< Optional.
   std::vector<double> cpu_delta{};       ///< Optional: CPU used since the sample before.
   bool delay_is_responsiveness = false;  ///< `event_delay` holds the older measure.
+  /// `cpu_delta` was limited after each hole, so that rows could be dropped without making new
+  /// ones.
+  bool cpu_is_settled = false;
 
   [[nodiscard]] std::size_t size() const { return stack.size(); }
   /// Null if this thread does not have the metric.
@@ -73,6 +77,11 @@ struct Samples {
   std::size_t add(StackIndex its_stack, double its_time);
   /// Puts the rows in time order. Stable.
   void sort();
+  /// Drops the rows for which `keep(row)` is false. It sees them all before any is dropped.
+  void keep_if(const std::function<bool(std::size_t)>& keep);
+
+ private:
+  void take_rows(const std::vector<Index>& rows);
 };
 
 }  // namespace symbolicate

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <limits>
 #include <unordered_map>
 
 #include "model/names/event_name.h"
@@ -22,6 +23,24 @@ double peak_cycles_per_millisecond(const Profile& profile) {
     }
   }
   return peak;
+}
+
+/// 0 if the profile has no CPU times.
+double cpu_units_per_millisecond(const Profile& profile) {
+  const std::string& unit = profile.meta.cpu_delta_unit;
+  if (unit.empty()) {
+    return 0;
+  }
+  return unit == "ns" ? 1e6 : (unit == "µs" ? 1e3 : peak_cycles_per_millisecond(profile));
+}
+
+/// In milliseconds. One stack says nothing of where the CPU time of a hole before it went.
+double most_cpu_of(const Samples& samples, std::size_t row, double interval) {
+  constexpr double longest_gap_intervals = 20;
+  const double span = interval * std::max(1.0, samples.count_at(row));
+  const bool follows_hole =
+      row == 0 || samples.time[row] - samples.time[row - 1] > longest_gap_intervals * span;
+  return follows_hole && !samples.cpu_is_settled ? span : std::numeric_limits<double>::infinity();
 }
 
 Metric as_shown(const Metric& stored) {
@@ -112,7 +131,23 @@ std::optional<Metric> find_metric(const Profile& profile, std::string_view name)
   if (const std::string_view event = EventName(name).event; !event.empty() && event != name) {
     return find_metric(profile, event);  // As perf spells it, with its modifiers.
   }
+  if (name == derived_metric::cpu && metrics.size() == 1 && metrics.front().name == "samples") {
+    return metrics.front();  // Folded stacks do not say how long a sample is.
+  }
   return name == derived_metric::cpu ? find_metric(profile, derived_metric::time) : std::nullopt;
+}
+
+void settle_cpu_times(Profile& profile) {
+  const double units = cpu_units_per_millisecond(profile);
+  for (Thread& thread : profile.threads) {
+    Samples& samples = thread.samples;
+    for (std::size_t row = 0; units > 0 && row < samples.cpu_delta.size(); ++row) {
+      samples.cpu_delta[row] =
+          std::min(samples.cpu_delta[row],
+                   std::round(units * most_cpu_of(samples, row, profile.meta.interval)));
+    }
+    samples.cpu_is_settled = true;
+  }
 }
 
 Weigher::Weigher(const Profile& profile, std::string_view name)
@@ -120,14 +155,25 @@ Weigher::Weigher(const Profile& profile, std::string_view name)
       metric_(required_metric(profile, name)),
       stored_(stored_as(profile, metric_)),
       stored_time_(stored_as(profile, {std::string(derived_metric::time), "ms"})) {
-  if (const std::string& unit = profile.meta.cpu_delta_unit;
-      metric_.name == derived_metric::cpu && !unit.empty()) {
-    cpu_units_per_millisecond_ =
-        unit == "ns" ? 1e6 : (unit == "µs" ? 1e3 : peak_cycles_per_millisecond(profile));
+  if (metric_.name == derived_metric::cpu) {
+    cpu_units_per_millisecond_ = cpu_units_per_millisecond(profile);
   }
 }
 
 Weigher::Weights Weigher::self_weights(const Thread& thread) {
+  constexpr double infinity = std::numeric_limits<double>::infinity();
+  return self_weights(thread, -infinity, infinity);
+}
+
+Weigher::Weights Weigher::self_weights(const Thread& thread, double start, double end) {
+  const std::vector<double>& times = thread.samples.time;
+  const auto row_at = [&](double time) {
+    return static_cast<std::size_t>(std::ranges::lower_bound(times, time) - times.begin());
+  };
+  start_ = start;
+  end_ = end;
+  first_row_ = row_at(start);
+  end_row_ = std::isinf(end) ? times.size() : row_at(end);
   sums_.clear();
   const double factor = add_thread(thread);
   Weights weights;
@@ -175,7 +221,7 @@ double Weigher::add_thread(const Thread& thread) {
 }
 
 void Weigher::add_column(const Samples& samples, const MetricColumn& column) {
-  for (std::size_t row = 0; row < samples.size(); ++row) {
+  for (std::size_t row = first_row_; row < end_row_; ++row) {
     if (samples.stack[row]) {
       sums_[samples.stack[row]] += column[row];
     }
@@ -183,23 +229,24 @@ void Weigher::add_column(const Samples& samples, const MetricColumn& column) {
 }
 
 void Weigher::add_cpu(const Samples& samples) {
-  constexpr double longest_gap_intervals = 20;
-  for (std::size_t row = 0; row < samples.size(); ++row) {
+  for (std::size_t row = first_row_; row < end_row_; ++row) {
     if (samples.stack[row]) {
-      // One stack says nothing of where the CPU time of a hole before it went.
-      const double span = profile_.meta.interval * std::max(1.0, samples.count_at(row));
-      const bool follows_hole =
-          row == 0 || samples.time[row] - samples.time[row - 1] > longest_gap_intervals * span;
       const double used = std::fmax(0, samples.cpu_delta[row] / cpu_units_per_millisecond_);
-      sums_[samples.stack[row]] += follows_hole ? std::min(used, span) : used;
+      sums_[samples.stack[row]] +=
+          std::min(used, most_cpu_of(samples, row, profile_.meta.interval));
     }
   }
+}
+
+bool Weigher::is_due(const Allocation& allocation) const {
+  return allocation.stack && allocation.bytes > 0 && !(allocation.time < start_) &&
+         !(allocation.time >= end_);
 }
 
 /// Gecko records a deallocation as an allocation of fewer than no bytes.
 void Weigher::add_allocations(const std::vector<Allocation>& allocations) {
   for (const Allocation& allocation : allocations) {
-    if (allocation.stack && allocation.bytes > 0) {
+    if (is_due(allocation)) {
       sums_[allocation.stack] += allocation.bytes;
     }
   }
@@ -209,7 +256,7 @@ void Weigher::add_retained(const std::vector<Allocation>& allocations) {
   std::unordered_map<std::string_view, bool> is_freed_later;
   for (auto row = allocations.rbegin(); row != allocations.rend(); ++row) {
     const bool is_freed = std::exchange(is_freed_later[row->memory_address], row->bytes < 0);
-    if (row->stack && row->bytes > 0 && !is_freed) {
+    if (is_due(*row) && !is_freed) {
       sums_[row->stack] += row->bytes;
     }
   }

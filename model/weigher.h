@@ -29,6 +29,10 @@ inline constexpr std::string_view native_retained = "native-retained";  ///< Not
 /// How many milliseconds one of `unit` is; nothing if it is no unit of time.
 [[nodiscard]] std::optional<double> milliseconds_per(std::string_view unit);
 
+/// Limits the CPU time of each sample after a hole, as weighing does, so that samples can be
+/// dropped without changing what the others weigh.
+void settle_cpu_times(Profile& profile);
+
 /// Weighs the stacks of a profile by one metric. For one thread at a time.
 class Weigher {
  public:
@@ -40,10 +44,13 @@ class Weigher {
   [[nodiscard]] const Metric& metric() const { return metric_; }
   /// The stacks of `thread` that weigh anything, rising, each with its own weight.
   [[nodiscard]] Weights self_weights(const Thread& thread);
+  /// The same for the time from `start` up to, but without, `end`.
+  [[nodiscard]] Weights self_weights(const Thread& thread, double start, double end);
 
  private:
   void add_column(const Samples& samples, const MetricColumn& column);
   void add_cpu(const Samples& samples);
+  [[nodiscard]] bool is_due(const Allocation& allocation) const;
   void add_allocations(const std::vector<Allocation>& allocations);
   void add_retained(const std::vector<Allocation>& allocations);
   /// Sums the thread's values, and returns the factor that puts them in `metric_.unit`.
@@ -54,6 +61,8 @@ class Weigher {
   MetricIndex stored_;
   MetricIndex stored_time_;
   double cpu_units_per_millisecond_ = 0;
+  double start_ = 0, end_ = 0;               ///< The time being weighed,
+  std::size_t first_row_ = 0, end_row_ = 0;  ///< and its samples.
   SparseMap<StackIndex, double> sums_;
 };
 

@@ -34,7 +34,18 @@ struct Selection {
   /// The time between markers of these two names, less pauses.
   std::optional<std::pair<std::string, std::string>> between{};
   std::string thread{};   ///< A regular expression, searched for in thread names.
-  std::string process{};  ///< The same for process names and ids.
+  std::string process{};  ///< The same for process names, ids and sites.
+  /// From and up to so many milliseconds after the profile's first sample.
+  std::optional<std::pair<double, double>> range{};
+
+  // These look at the stacks, once they have names. The lists are of regular expressions.
+  std::vector<std::string> focus{};   ///< Keeps the samples whose stack has a match of each.
+  std::vector<std::string> ignore{};  ///< Drops the samples whose stack has a match of any.
+  std::vector<std::string> hide{};    ///< Removes matching frames; callers get their self time.
+  bool no_inline = false;             ///< Inlined calls count as the function that holds them.
+  bool collapse_recursion = false;    ///< A run of one function is one frame.
+  bool js_only = false;               ///< Only the frames of scripts stay.
+  bool no_idle = false;               ///< Drops the samples that are waiting.
 };
 
 /// Conditions whose failure is listed in `Report::failed_gates`.

@@ -48,8 +48,24 @@ FileName split_extension(std::string_view path) {
 }
 
 std::string page_of(std::string stem) {
-  static const RE2 repeat(R"((^|[-/_.])((page)?cycle[-_]|iteration-|geckoProfile-)\d+)");
-  RE2::GlobalReplace(&stem, repeat, "");
+  static const RE2 of_a_harness(R"((^|[-/_.])((page)?cycle[-_]|iteration-|geckoProfile-)\d+)");
+  // "run1.html" is a page, where it is the end of a URL; and "page-1" may well be one.
+  static const std::string counted =
+      R"((?:run|rep|repeat|repetition|replicate|iter|iteration|cycle|trial|try|attempt|round)[-_ .#]?\d+)";
+  static const RE2 at_start("(?i)(^|/)" + counted + "($|[-/_ .])", RE2::Latin1);
+  static const RE2 further_on("(?i)([-_ .])" + counted + "($|[-/_ ])", RE2::Latin1);
+  static const RE2 alone(
+      R"((?i)(^|/)(?:(?:profile|perf|perf\.data|trace|samples?|capture|out|result)[-_ .]?)?\d+($|/))",
+      RE2::Latin1);
+  const std::size_t size = stem.size();
+  RE2::GlobalReplace(&stem, of_a_harness, "");
+  RE2::GlobalReplace(&stem, at_start, "\\1");
+  RE2::GlobalReplace(&stem, further_on, "\\2");
+  // A bare number is a page's, if the repeats are named otherwise.
+  if (stem.size() == size) {
+    RE2::Replace(&stem, alone, "\\1");
+  }
+  stem.erase(stem.find_last_not_of('/') + 1);
   stem.erase(0, stem.find_first_not_of("-/_."));
   return stem.empty() ? "profile" : stem;
 }

@@ -69,6 +69,7 @@ std::size_t samples_before(const Profile& profile, double time) {
 
 std::vector<Part> find_parts(const Profile& profile) {
   std::vector<Landmark> starts = boundaries(profile);
+  std::erase_if(starts, [](const Landmark& it) { return it.span.start == forever; });
   const auto repeated =
       std::ranges::unique(starts, {}, [](const Landmark& it) { return it.span.start; });
   starts.erase(repeated.begin(), repeated.end());
@@ -82,27 +83,36 @@ std::vector<Part> find_parts(const Profile& profile) {
     const std::string title = without_variable_parts(name);
     parts.push_back({{span.start, forever},
                      fmt::format("{}-{}", number, slug(title)),
-                     fmt::format("{} {}", number, title)});
+                     fmt::format("{} {}", number, title),
+                     title});
   }
   return parts;
 }
 
-void split(const Profile& profile, const std::vector<Part>& parts, std::vector<Warning>& warnings,
-           const std::function<void(const Profile&, const Part&)>& take) {
+void settle_parts(const Profile& profile, std::vector<Part>& parts,
+                  std::vector<Warning>& warnings) {
   if (parts.empty()) {
     warnings.push_back(
         {"no-boundaries", "it has no page loads or subtests to split at, so it is kept whole"});
-    take(profile, Part{});
-    return;
-  }
-  if (const std::size_t early = samples_before(profile, parts.front().span.start); early != 0) {
+    parts.emplace_back();
+  } else if (const std::size_t early = samples_before(profile, parts.front().span.start)) {
     warnings.push_back({"before-first-page",
                         fmt::format("{} samples from before the first page are in no part", early),
                         true});
   }
-  for (const Part& part : parts) {
-    take(cut(profile, TimeSet(part.span), Pauses::keep), part);
+}
+
+void split(const Profile& profile, std::vector<Part> parts, std::vector<Warning>& warnings,
+           const std::function<void(const Profile&, const Part&)>& take) {
+  settle_parts(profile, parts, warnings);
+  if (parts.front().name.empty()) {
+    take(profile, parts.front());
+    return;
   }
+  std::vector<Span> spans(parts.size());
+  std::ranges::transform(parts, spans.begin(), &Part::span);
+  cut_each(profile, spans,
+           [&](const Profile& part, std::size_t index) { take(part, parts[index]); });
 }
 
 }  // namespace symbolicate

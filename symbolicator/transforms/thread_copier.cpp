@@ -94,26 +94,22 @@ class ThreadCopier::OneThread {
     }
   }
 
-  void markers(const TimeSet& times) {
-    const std::vector<Span> spans = marker_spans(from_);
-    for (std::size_t row = 0; row < spans.size(); ++row) {
-      if (times.overlaps(spans[row])) {
-        to_.markers.push_back(marker(from_.markers[row]));
-      }
+  void markers(const std::vector<Index>& rows) {
+    for (const Index row : rows) {
+      to_.markers.push_back(marker(from_.markers[row]));
     }
   }
 
-  void allocations(std::vector<Allocation> Thread::* table, const TimeSet& times) {
-    for (Allocation row : from_.*table) {
-      if (times.contains(row.time)) {
-        row.time += copier_.time_shift_;
-        row.stack = copy_stack_(row.stack);
-        for (auto* text : {&row.class_name, &row.type_name, &row.coarse_type, &row.in_nursery,
-                           &row.memory_address, &row.thread_id}) {
-          *text = keep(*text);
-        }
-        (to_.*table).push_back(row);
+  void allocations(std::vector<Allocation> Thread::* table, const std::vector<Index>& rows) {
+    for (const Index index : rows) {
+      Allocation row = (from_.*table)[index];
+      row.time += copier_.time_shift_;
+      row.stack = copy_stack_(row.stack);
+      for (auto* text : {&row.class_name, &row.type_name, &row.coarse_type, &row.in_nursery,
+                         &row.memory_address, &row.thread_id}) {
+        *text = keep(*text);
       }
+      (to_.*table).push_back(row);
     }
   }
 
@@ -173,13 +169,37 @@ ThreadCopier::ThreadCopier(const Profile& from, CopyTarget& to, double time_shif
 
 void ThreadCopier::copy(const Thread& from, const TimeSet& times, Thread& to,
                         StackTableBuilder& stacks) {
+  copy(from, times, events_within(from, std::span(&times, 1)).front(), to, stacks);
+}
+
+void ThreadCopier::copy(const Thread& from, const TimeSet& times, const EventRows& events,
+                        Thread& to, StackTableBuilder& stacks) {
   const auto copier = stack_copiers_.try_emplace(from.stack_table, from_.stacks_of(from), stacks,
                                                  StackCopier::Stacks::intern, &renumbering_);
   OneThread copy(*this, from, to, copier.first->second);
   copy.samples(times);
-  copy.markers(times);
-  copy.allocations(&Thread::js_allocations, times);
-  copy.allocations(&Thread::native_allocations, times);
+  copy.markers(events.markers);
+  copy.allocations(&Thread::js_allocations, events.js_allocations);
+  copy.allocations(&Thread::native_allocations, events.native_allocations);
+}
+
+std::vector<EventRows> events_within(const Thread& thread, std::span<const TimeSet> sets) {
+  std::vector<EventRows> events(sets.size());
+  const auto add = [&](std::vector<Index> EventRows::* rows, Index row, Span span) {
+    for_each_overlapping(sets, span, [&](std::size_t set) { (events[set].*rows).push_back(row); });
+  };
+  const std::vector<Span> spans = marker_spans(thread);
+  for (Index row = 0; row < spans.size(); ++row) {
+    add(&EventRows::markers, row, spans[row]);
+  }
+  for (const auto& [rows, table] :
+       {std::pair(&EventRows::js_allocations, &thread.js_allocations),
+        std::pair(&EventRows::native_allocations, &thread.native_allocations)}) {
+    for (Index row = 0; row < table->size(); ++row) {
+      add(rows, row, {(*table)[row].time, (*table)[row].time});
+    }
+  }
+  return events;
 }
 
 Thread empty_copy(const Thread& thread) {
@@ -191,7 +211,8 @@ Thread empty_copy(const Thread& thread) {
           .unregister_time = thread.unregister_time,
           .extra = thread.extra,
           .samples = {.metrics = {},
-                      .delay_is_responsiveness = thread.samples.delay_is_responsiveness}};
+                      .delay_is_responsiveness = thread.samples.delay_is_responsiveness,
+                      .cpu_is_settled = thread.samples.cpu_is_settled}};
 }
 
 }  // namespace symbolicate

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <limits>
+#include <span>
 #include <vector>
 
 #include "model/profile.h"
@@ -39,6 +41,20 @@ class TimeSet {
  private:
   std::vector<Span> spans_;
 };
+
+/// Calls `visit(index)` for each of `sets` that `span` overlaps. They are in order and apart, and
+/// only a set that is alone may be empty.
+template <typename Visit>
+void for_each_overlapping(std::span<const TimeSet> sets, Span span, Visit visit) {
+  auto set = std::ranges::partition_point(
+      sets, [&](const TimeSet& it) { return it.empty() || it.hull().end <= span.start; });
+  for (const auto first = set; set != sets.end() && (set == first || set->hull().start < span.end);
+       ++set) {
+    if (set->overlaps(span)) {
+      visit(static_cast<std::size_t>(set - sets.begin()));
+    }
+  }
+}
 
 /// From a profile's first sample to the end of its last one; empty if it has none.
 [[nodiscard]] TimeSet sampled_range(const Profile& profile);
