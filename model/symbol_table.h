@@ -21,6 +21,8 @@ struct SymbolTableInfo {
   std::vector<Segment> segments{};
   /// Roughly what keeping it open costs, in this process or a worker.
   std::uint64_t memory_bytes = 0;
+  /// What its copy of the file takes of the temporary directory.
+  std::uint64_t scratch_bytes = 0;
 };
 
 /// The symbols of one module, of whatever kind. Any number of threads may use it.

@@ -87,7 +87,7 @@ Dumped dump(const SearchResult& result, const DumpJob& job) {
 
 std::vector<Dumped> dump_symbols(const Symbolicator& symbolicator, const DumpJob& job) {
   check_job(job);
-  Session session(symbolicator.options());
+  Session session(symbolicator);
   return with_context(job.binary, [&] {
     const auto source = local_source(job.binary, session.context);
     std::vector<Dumped> written;

@@ -9,7 +9,7 @@
 namespace symbolicate {
 
 struct Module::State {
-  explicit State(const Options& options) : session(options) {}
+  explicit State(const Symbolicator& symbolicator) : session(symbolicator) {}
 
   mutable Session session;
   Located located;
@@ -55,7 +55,7 @@ ModuleReport Module::report() const {
 }
 
 Module Symbolicator::open(const ModuleId& module) const {
-  auto state = std::make_shared<Module::State>(options_);
+  auto state = std::make_shared<Module::State>(*this);
   const ModuleId wanted = normal_module_id(module);
   if (wanted.debug_id.empty() && !module.debug_id.empty()) {
     throw UsageError(module.debug_id + ": not a debug id");
@@ -80,7 +80,7 @@ Module Symbolicator::open_file(const std::string& path, const std::string& debug
   if (!path_exists(path)) {
     throw UsageError(path + ": no such file or directory");
   }
-  auto state = std::make_shared<Module::State>(options_);
+  auto state = std::make_shared<Module::State>(*this);
   const SearchResult result = local_source(path, state->session.context)->find({wanted});
   if (const auto* const miss = std::get_if<Miss>(&result)) {
     throw Error(fmt::format("{}: {}: {}", path, to_string(miss->status), miss->reason));

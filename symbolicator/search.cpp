@@ -6,6 +6,7 @@
 #include <map>
 #include <mutex>
 
+#include "base/errors.h"
 #include "fetch/local/android.h"
 #include "fetch/local/local_sources.h"
 #include "fetch/remote/remote.h"
@@ -28,6 +29,7 @@ class RememberingSource {
       : source_(std::move(source)), budget_(budget) {}
 
   [[nodiscard]] std::string name() const { return source_->name(); }
+  [[nodiscard]] const SymbolSource& source() const { return *source_; }
 
   SearchResult find(const Wanted& wanted) {
     Answer& answer = answer_for(wanted);
@@ -38,9 +40,8 @@ class RememberingSource {
     if (!answer.result) {
       try {
         answer.result = source_->find(wanted);
-      } catch (const UsageError&) {
-        throw;
       } catch (const Error& error) {
+        rethrow_if_fatal();
         answer.result = Miss{status_of(error), error.what()};
       }
     }
@@ -111,7 +112,7 @@ Choice choose(Wanted wanted, const SourceChain& chain, ModuleReport& report) {
     if (best.source == nullptr || rank(found) > rank(best.found)) {
       best = {source.get(), found};
     }
-    if (has_debug_info && (found.verified || !can_verify)) {
+    if (found.fulfils(wanted.need) && (found.verified || !can_verify)) {
       break;
     }
     // debuginfod goes by the whole build id, which older profiles lack and the binary has.
@@ -149,11 +150,37 @@ SourceChain SymbolSearch::chain_of(SourceList sources) const {
   return chain;
 }
 
-Located SymbolSearch::locate(const Wanted& wanted, const SourceChain& extra,
-                             const std::function<void(const SymbolTable&)>& use) const {
+SourceChain SymbolSearch::whole_chain(const SourceChain& extra) const {
   SourceChain chain = named_;
   chain.insert(chain.end(), extra.begin(), extra.end());
   chain.insert(chain.end(), fallback_.begin(), fallback_.end());
+  return chain;
+}
+
+std::vector<FileRef> SymbolSearch::side_files(const FileFinder::NameTest& is_wanted,
+                                              const SourceChain& extra) const {
+  std::vector<FileRef> files;
+  for (const auto& link : whole_chain(extra)) {
+    with_context(link->name(), [&] {
+      std::ranges::move(link->source().files(is_wanted), std::back_inserter(files));
+    });
+  }
+  return files;
+}
+
+std::vector<FileRef> SymbolSearch::packages(const ModuleId& apk, const SourceChain& extra) const {
+  for (const auto& link : whole_chain(extra)) {
+    auto found = with_context(link->name(), [&] { return link->source().packages(apk); });
+    if (!found.empty()) {
+      return found;
+    }
+  }
+  return {};
+}
+
+Located SymbolSearch::locate(const Wanted& wanted, const SourceChain& extra,
+                             const std::function<void(const SymbolTable&)>& use) const {
+  const SourceChain chain = whole_chain(extra);
   for (;;) {
     ModuleReport report{wanted.module.debug_name, wanted.module.debug_id};
     const auto [source, found] = choose(wanted, chain, report);
@@ -164,9 +191,8 @@ Located SymbolSearch::locate(const Wanted& wanted, const SourceChain& extra,
       if (use) {
         use(*found.table);
       }
-    } catch (const UsageError&) {
-      throw;
     } catch (const Error& error) {
+      rethrow_if_fatal();
       const std::string where = found.file.empty() ? "" : found.file + ": ";
       source->condemn(wanted, {status_of(error), where + error.what()});
       continue;

@@ -15,7 +15,7 @@ struct Located {
   ModuleReport report;                       ///< Without its counts.
 };
 
-/// A source that remembers its answers, so that each file is opened once in a run.
+/// A source that remembers its answers, so that it is asked once in a run.
 class RememberingSource;
 using SourceChain = std::vector<std::shared_ptr<RememberingSource>>;
 
@@ -32,7 +32,15 @@ class SymbolSearch {
   [[nodiscard]] Located locate(const Wanted& wanted, const SourceChain& extra = {},
                                const std::function<void(const SymbolTable&)>& use = {}) const;
 
+  /// As `SymbolSource::files`, of the sources that the user named and then of `extra`.
+  [[nodiscard]] std::vector<FileRef> side_files(const FileFinder::NameTest& is_wanted,
+                                                const SourceChain& extra) const;
+  /// As `SymbolSource::packages`, of the first source that has any.
+  [[nodiscard]] std::vector<FileRef> packages(const ModuleId& apk, const SourceChain& extra) const;
+
  private:
+  [[nodiscard]] SourceChain whole_chain(const SourceChain& extra) const;
+
   ThreadBudget& budget_;
   SourceChain named_;     ///< Tried before an input's own.
   SourceChain fallback_;  ///< Tried after them: the system, the cache, servers.

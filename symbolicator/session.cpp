@@ -17,10 +17,14 @@ Options with_serial_progress(Options options, std::mutex& mutex) {
 
 }  // namespace
 
-Session::Session(const Options& given)
-    : options(with_serial_progress(given, progress_mutex_)),
-      budget(options.jobs),
-      context(make_symbol_context(options, budget, scratch)),
+Session::Session(const Symbolicator& symbolicator)
+    : Session(symbolicator.store_, symbolicator.options()) {}
+
+Session::Session(std::shared_ptr<SymbolStore> its_store, const Options& given)
+    : store(std::move(its_store)),
+      options(with_serial_progress(given, progress_mutex_)),
+      budget(store->budget()),
+      context{options, budget, scratch, store},
       search(context) {}
 
 void Session::check_cancelled() const {

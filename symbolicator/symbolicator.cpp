@@ -6,10 +6,11 @@
 #include "base/bytes/file.h"
 #include "base/bytes/text_stream.h"
 #include "fetch/remote/remote.h"
+#include "formats/symbols/symbol_store.h"
 
 namespace symbolicate {
 
-Symbolicator::Symbolicator(Options options) : options_(std::move(options)) {
+Symbolicator::Symbolicator(Options options) : options_(std::move(options)), store_(std::make_shared<SymbolStore>(options_)) {
   const auto require = [](const std::string& path) {
     if (!path_exists(path)) {
       throw UsageError(path + ": no such file or directory");

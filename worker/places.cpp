@@ -4,12 +4,20 @@
 
 #include "base/bytes/file.h"
 #include "base/text.h"
+#include "symbolicate/error.h"
 
 namespace symbolicate::worker {
 
 void Places::add(const Sysroot& root, std::string_view path, Paths& found) const {
   auto file = root.find_file(path);
-  remember([root, path = std::string(path), file] { return root.find_file(path) == file; });
+  const FileStamp stamp = stamp_of(file.value_or(""));
+  remember([root, path = std::string(path), stamp] {
+    return stamp_of(root.find_file(path).value_or("")) == stamp;
+  });
+  if (file) {
+    const std::scoped_lock lock(looks_->mutex);
+    looks_->files.emplace(*file, stamp);
+  }
   if (file && std::ranges::find(found, *file) == found.end()) {
     found.push_back(std::move(*file));
   }
@@ -18,6 +26,18 @@ void Places::add(const Sysroot& root, std::string_view path, Paths& found) const
 void Places::remember(std::function<bool()> repeat) const {
   const std::scoped_lock lock(looks_->mutex);
   looks_->repeats.push_back(std::move(repeat));
+}
+
+void Places::check_not_overwritten() const {
+  const std::scoped_lock lock(looks_->mutex);
+  for (const auto& [path, then] : looks_->files) {
+    // One that was replaced or removed is still mapped as it was.
+    const FileStamp now = stamp_of(path);
+    if (now.device == then.device && now.inode == then.inode &&
+        (now.size != then.size || now.modified_ns != then.modified_ns)) {
+      throw Error(path + " has changed while in use");
+    }
+  }
 }
 
 bool Places::are_unchanged() const {

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "base/os/paths.h"
 #include "formats/symbols/native/protocol.h"
 #include "formats/symbols/native/sysroot.h"
 
@@ -36,11 +38,14 @@ class Places {
 
   /// Whether each look so far, here or `around`, would still find the same files, as they were.
   [[nodiscard]] bool are_unchanged() const;
+  /// Throws Error if a file that was found has been written over since.
+  void check_not_overwritten() const;
 
  private:
   struct Looks {
     std::mutex mutex;
     std::vector<std::function<bool()>> repeats;  ///< Each tells whether it finds what it did.
+    std::map<std::string, FileStamp> files;
   };
 
   void add(const Sysroot& root, std::string_view path, Paths& found) const;

@@ -95,7 +95,9 @@ void Catalogue::add_archive(const FileRef& zip, int depth) {
   }
   const bool is_apk =
       is_package_name(zip.name) || std::ranges::any_of(listing.members, is_manifest);
-  has_apk_ |= is_apk;
+  if (is_apk) {
+ apks_.push_back(zip);
+}
   add_members(std::move(listing.members), is_apk, depth);
 }
 

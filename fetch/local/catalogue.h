@@ -31,7 +31,7 @@ class Catalogue {
   [[nodiscard]] const Candidates& all() const { return all_; }
   /// Why some of an archive could not be listed; else empty.
   [[nodiscard]] const std::string& damage() const { return damage_; }
-  [[nodiscard]] bool has_apk() const { return has_apk_; }
+  [[nodiscard]] const std::vector<FileRef>& apks() const { return apks_; }
 
  private:
   void add_members(std::vector<FileRef> files, bool in_apk, int depth);
@@ -46,7 +46,7 @@ class Catalogue {
   std::vector<std::pair<std::size_t, std::size_t>> by_key_;
   std::size_t inner_archives_ = 0;
   std::string damage_;
-  bool has_apk_ = false;
+  std::vector<FileRef> apks_;
 };
 
 /// Whether a file of this name is an archive to look into: an Android package or a zip of symbols.

@@ -68,7 +68,8 @@ void Choice::consider(Candidates candidates) {
   if (candidates.size() > 1) {
     const ExpectedAbi expected(wanted_, context_.options);
     std::ranges::stable_sort(candidates, {}, [&](const auto& candidate) {
-      return std::pair(!expected.admits(abi_in_path(candidate->file.name)), candidate->rank());
+      return std::pair(!expected.admits(abi_in_path(candidate->file.name)),
+ wanted_.need == Need::binary ? -candidate->rank() : candidate->rank());
     });
   }
 
@@ -123,10 +124,10 @@ bool Choice::is_decided_by_id(const Candidate& candidate) const {
 }
 
 void Choice::open(const Candidate& candidate) {
-  auto result = open_symbol_file(candidate.file, wanted_.module, context_);
+  auto result = open_symbol_file(candidate.file, wanted_.module, context_, wanted_.need);
   if (auto* miss = std::get_if<Miss>(&result)) {
     note(candidate, std::move(*miss));
-  } else if (auto& found = std::get<Found>(result); !best_ || found.table->info().has_debug_info) {
+  } else if (auto& found = std::get<Found>(result); !best_ || found.fulfils(wanted_.need)) {
     best_ = std::move(found);
   }
 }

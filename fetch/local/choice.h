@@ -18,7 +18,7 @@ class Choice {
   /// Takes files that are meant for the module, of whatever build.
   void consider(Candidates candidates);
   /// Whether no further file could be better.
-  [[nodiscard]] bool is_settled() const { return best_ && best_->table->info().has_debug_info; }
+  [[nodiscard]] bool is_settled() const { return best_ && best_->fulfils(wanted_.need); }
   /// Nothing if no file was a symbol file of the module.
   [[nodiscard]] std::optional<SearchResult> finish();
 

@@ -53,7 +53,7 @@ class LocalSource final : public SymbolSource {
 
     const Contents& all = contents();
     if (all.lone_file && takes_any(wanted)) {
-      return open_symbol_file(all.lone_file->file, module, context_);
+      return open_symbol_file(all.lone_file->file, module, context_, wanted.need);
     }
     const bool is_nameless = keys_of(module).empty();
     if (is_nameless && !takes_any(wanted)) {
@@ -68,6 +68,20 @@ class LocalSource final : public SymbolSource {
     }
     auto result = choice.finish();
     return result ? std::move(*result) : absence(all, wanted);
+  }
+
+  [[nodiscard]] std::vector<FileRef> files(const FileFinder::NameTest& is_wanted) const override {
+    std::vector<FileRef> files;
+    for (const auto& candidate : contents().catalogue.all()) {
+      if (is_wanted(base_name(candidate->file.name))) {
+        files.push_back(candidate->file);
+      }
+    }
+    return files;
+  }
+
+  [[nodiscard]] std::vector<FileRef> packages(const ModuleId& /*apk*/) const override {
+    return contents().catalogue.apks();
   }
 
  private:
@@ -118,11 +132,11 @@ class LocalSource final : public SymbolSource {
       }
       return miss;
     }
-    if (all.catalogue.has_apk() && all.catalogue.loose().empty()) {
+    if (!all.catalogue.apks().empty() && all.catalogue.loose().empty()) {
       return {ModuleStatus::missing, "no native libraries; a split install has them in other APKs"};
     }
     std::string sought = module.debug_name.empty() ? "symbol file" : module.debug_name;
-    if (!all.catalogue.has_apk()) {
+    if (all.catalogue.apks().empty()) {
       sought = store_path(module).value_or(sought);
     }
     const bool is_partial = all.survey && all.survey->is_partial();
@@ -146,6 +160,26 @@ class LocalSource final : public SymbolSource {
   const SymbolContext& context_;
   Lazy<Contents> contents_;
   Lazy<Miss> lone_file_miss_;
+};
+
+/// The other files of an input, or of the folder that it lies in. None is taken for symbols.
+class Siblings final : public SymbolSource {
+ public:
+  Siblings(std::span<const FileRef> members, std::string folder)
+      : members_(members.begin(), members.end()), folder_(std::move(folder)) {}
+
+  [[nodiscard]] std::string name() const override { return folder_; }
+  [[nodiscard]] SearchResult find(const Wanted& /*wanted*/) const override { return Miss{}; }
+
+  [[nodiscard]] std::vector<FileRef> files(const FileFinder::NameTest& is_wanted) const override {
+    std::vector<FileRef> files = folder_.empty() ? members_ : list_directory(folder_, false);
+    std::erase_if(files, [&](const FileRef& file) { return !is_wanted(base_name(file.name)); });
+    return files;
+  }
+
+ private:
+  std::vector<FileRef> members_;
+  std::string folder_;
 };
 
 bool holds_zip(const FileRef& file) {
@@ -224,6 +258,8 @@ SourceList sources_of_input(const std::string& name, const std::string& path,
     }
   };
   add_symbols_among(name, files);
+  const bool is_lone_file = files.empty() && !path.empty();
+  sources.push_back(std::make_unique<Siblings>(files, is_lone_file ? parent_path(path) : ""));
   if (path.empty()) {
     return sources;
   }

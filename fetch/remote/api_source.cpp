@@ -83,7 +83,7 @@ class ApiSource final : public SymbolSource {
   SearchResult find(const Wanted& wanted) const override {
     const ModuleId& module = wanted.module;
     // "[vdso]" and "[kernel.kallsyms]" are no files that anyone could have uploaded.
-    if (!is_worth_asking_for(module) || module.debug_id.empty() ||
+    if (wanted.need == Need::binary || !is_worth_asking_for(module) || module.debug_id.empty() ||
         !is_safe_file_name(module.debug_name) || module.debug_name.starts_with('[')) {
       return Miss{};
     }

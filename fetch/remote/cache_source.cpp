@@ -12,10 +12,10 @@ class CacheSource final : public SymbolSource {
   SearchResult find(const Wanted& wanted) const override {
     SearchResult best = Miss{};  // Without a reason, since no user asked for the cache by name.
     for (const auto kind : {StoreKind::breakpad, StoreKind::symsrv, StoreKind::debuginfod}) {
-      for (const StoreFile& file : files_in_store(kind, wanted.module)) {
-        const auto result = open(file.entry, wanted.module);
+      for (const StoreFile& file : files_in_store(kind, wanted.module, wanted.need)) {
+        const auto result = open(file.entry, wanted);
         const Found* found = result ? std::get_if<Found>(&*result) : nullptr;
-        if (found != nullptr && found->table->info().has_debug_info) {
+        if (found != nullptr && found->fulfils(wanted.need)) {
           return *found;
         }
         if (result && !std::holds_alternative<Found>(best)) {
@@ -27,16 +27,16 @@ class CacheSource final : public SymbolSource {
   }
 
  private:
-  std::optional<SearchResult> open(const std::string& entry, const ModuleId& module) const {
+  std::optional<SearchResult> open(const std::string& entry, const Wanted& wanted) const {
     const std::string path = network_->cache->path_of(entry);
     if (!is_regular_file(path)) {
       return std::nullopt;
     }
     const Receipt receipt = network_->cache->use(entry);
-    auto result = open_symbol_file(file_on_disk(path), module, network_->context);
+    auto result = open_symbol_file(file_on_disk(path), wanted.module, network_->context, wanted.need);
     if (const auto* found = std::get_if<Found>(&result)) {
-      if (!found->table->info().has_debug_info) {
-        network_->note_served(module, receipt.source);
+      if (!found->fulfils(wanted.need)) {
+        network_->note_served(wanted.module, receipt.source);
       }
     } else if (!is_regular_file(path)) {
       return std::nullopt;  // Another process has just evicted it.

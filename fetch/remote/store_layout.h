@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "symbolicate/module.h"
+#include "formats/symbols/symbol_file.h"
 
 namespace symbolicate {
 
@@ -17,6 +17,6 @@ struct StoreFile {
 };
 
 /// What to ask such a store for, best first. Nothing if the module lacks the id that it goes by.
-[[nodiscard]] std::vector<StoreFile> files_in_store(StoreKind kind, const ModuleId& module);
+[[nodiscard]] std::vector<StoreFile> files_in_store(StoreKind kind, const ModuleId& module, Need need);
 
 }  // namespace symbolicate

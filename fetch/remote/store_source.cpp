@@ -6,6 +6,7 @@
 #include "fetch/remote/remote.h"
 #include "fetch/remote/sources.h"
 #include "fetch/remote/url.h"
+#include "formats/symbols/symbol_store.h"
 
 namespace symbolicate {
 namespace {
@@ -36,9 +37,9 @@ class StoreSource final : public SymbolSource {
 
   SearchResult find(const Wanted& wanted) const override {
     const ModuleId& module = wanted.module;
-    const auto files = files_in_store(kind_, module);
+    const auto files = files_in_store(kind_, module, wanted.need);
     // The search goes on past a bare symbol table from the cache, but not to fetch it again.
-    if (files.empty() || !is_worth_asking_for(module) || network_->was_served(module, name())) {
+    if (files.empty() || !is_worth_asking_for(module) || (wanted.need == Need::symbols && network_->was_served(module, name()))) {
       return Miss{};
     }
     if (network_->context.options.offline) {
@@ -46,7 +47,7 @@ class StoreSource final : public SymbolSource {
     }
     std::optional<Miss> miss;
     for (const StoreFile& file : files) {
-      auto result = fetch(file, module);
+      auto result = fetch(file, wanted);
       const auto* failed = std::get_if<Miss>(&result);
       if (failed == nullptr) {
         return result;
@@ -59,7 +60,8 @@ class StoreSource final : public SymbolSource {
   }
 
  private:
-  SearchResult fetch(const StoreFile& file, const ModuleId& module) const {
+  SearchResult fetch(const StoreFile& file, const Wanted& wanted) const {
+    const ModuleId& module = wanted.module;
     HttpRequest request = request_for(url_, file, module.debug_name);
     request.as_symsrv = kind_ == StoreKind::symsrv;
     Download download(*network_, *client_, request);
@@ -70,7 +72,7 @@ class StoreSource final : public SymbolSource {
     if (!reply.is_whole && ends_within_a_record(reply.path)) {
       throw Unreachable("the download was cut short");
     }
-    auto result = open_symbol_file(download.file(), module, network_->context);
+    auto result = open_symbol_file(download.file(), module, network_->context, wanted.need);
     if (auto* found = std::get_if<Found>(&result); found == nullptr) {
       auto& reason = std::get<Miss>(result).reason;
       reason = reason.empty() ? "the answer is no symbol file" : reason;
@@ -78,7 +80,9 @@ class StoreSource final : public SymbolSource {
       download.keep();
     } else if (auto warning = download.publish(file.entry, {name()})) {
       found->warnings.push_back(std::move(*warning));
-    }
+    } else if (network_->cache) {
+ network_->context.store->note_move(found->table, file_on_disk(reply.path), module);
+}
     return result;
   }
 
@@ -99,7 +103,7 @@ std::unique_ptr<SymbolSource> store_source(StoreKind kind, std::string url,
 std::optional<std::string> fetch_debug_file(const std::string& build_id,
                                             std::span<const DebuginfodServer> servers,
                                             Network& network) {
-  const auto files = files_in_store(StoreKind::debuginfod, {.code_id = build_id});
+  const auto files = files_in_store(StoreKind::debuginfod, {.code_id = build_id}, Need::symbols);
   if (files.empty()) {
     return std::nullopt;
   }

@@ -8,11 +8,12 @@
 #include "base/bytes/inflate.h"
 #include "base/bytes/szip.h"
 #include "base/bytes/xz.h"
+#include "base/errors.h"
 #include "formats/symbols/breakpad/records.h"
 #include "formats/symbols/breakpad/table.h"
 #include "formats/symbols/native/native_file.h"
-#include "formats/symbols/native/worker_pool.h"
 #include "formats/symbols/nm/nm_table.h"
+#include "formats/symbols/symbol_store.h"
 #include "model/identity.h"
 #include "symbolicate/error.h"
 
@@ -45,7 +46,8 @@ struct OpenFile {
 struct Kind {
   bool (*recognises)(std::string_view head);
   std::vector<ModuleId> (*identify)(OpenFile&);
-  SearchResult (*open)(OpenFile&, const ModuleId& wanted);
+  TableOrMiss (*open)(OpenFile&, const ModuleId& wanted);
+  bool may_be_binary = false;
 };
 
 bool is_breakpad(std::string_view head) { return breakpad::read_header(head).has_value(); }
@@ -54,64 +56,91 @@ std::vector<ModuleId> identify_breakpad(OpenFile& file) {
   return {breakpad::read_header(file.content->head()).value()};
 }
 
-SearchResult open_breakpad(OpenFile& file, const ModuleId& wanted) {
+TableOrMiss open_breakpad(OpenFile& file, const ModuleId& wanted) {
   const ModuleId id = identify_breakpad(file).front();
   if (auto miss = refuse_other_build(wanted, id, file.context.options)) {
     return std::move(*miss);
   }
-  auto on_disk = file.path.empty() ? std::nullopt : std::optional(File::open_regular(file.path));
-  return Found{breakpad::open_table(id, *file.content, std::move(on_disk), file.context.budget),
-               file.file.location, compare_identity(wanted, id) == Identity::same};
+  std::unique_ptr<HeldFile> on_disk;
+  if (!file.path.empty()) {
+    on_disk = std::make_unique<HeldFile>(File::open_regular(file.path), file.path);
+    if (!file.content->head().starts_with(on_disk->head())) {
+      throw Error("the file has changed while in use");
+    }
+  }
+  return breakpad::open_table(id, *file.content, std::move(on_disk), file.context.budget);
 }
 
 std::vector<ModuleId> identify_native(OpenFile& file) {
   return identify_native_file({file.file, *file.content, file.path}, file.context);
 }
 
-SearchResult open_native(OpenFile& file, const ModuleId& wanted) {
+TableOrMiss open_native(OpenFile& file, const ModuleId& wanted) {
   return open_native_file({file.file, *file.content, file.path}, wanted, file.context);
 }
 
 std::vector<ModuleId> identify_nm(OpenFile& file) { return {nm_module_id(file.file)}; }
 
-SearchResult open_nm(OpenFile& file, const ModuleId& wanted) {
+TableOrMiss open_nm(OpenFile& file, const ModuleId& wanted) {
   const ModuleId id = nm_module_id(file.file);
   if (auto miss = refuse_other_build(wanted, id, file.context.options)) {
     return std::move(*miss);
   }
-  return Found{read_nm_table(*file.content, id), file.file.location,
-               compare_identity(wanted, id) == Identity::same};
+  return read_nm_table(*file.content, id);
 }
 
 constexpr std::array kinds{
     Kind{is_breakpad, identify_breakpad, open_breakpad},
-    Kind{is_native_file, identify_native, open_native},
+    Kind{is_native_file, identify_native, open_native, true},
     Kind{is_nm_output, identify_nm, open_nm},
 };
 
-const Kind* kind_of(const OpenFile& file) {
+const Kind* kind_of_file(const OpenFile& file) {
   const auto* const kind = std::ranges::find_if(
       kinds, [&](const Kind& candidate) { return candidate.recognises(file.content->head()); });
   return kind == kinds.end() ? nullptr : kind;
 }
 
+Miss no_binary() { return {ModuleStatus::missing, "not the binary itself"}; }
+
+TableOrMiss open_afresh(const FileRef& file, const ModuleId& wanted, const SymbolContext& context,
+                        Need need) {
+  OpenFile open(file, context);
+  const Kind* const kind = kind_of_file(open);
+  if (kind == nullptr) {
+    return Miss{ModuleStatus::missing, "not a symbol file"};
+  }
+  return need == Need::binary && !kind->may_be_binary ? no_binary() : kind->open(open, wanted);
+}
+
 }  // namespace
 
 SymbolContext make_symbol_context(const Options& options, ThreadBudget& budget, Scratch& scratch) {
-  return {options, budget, scratch, std::make_shared<WorkerPool>(options, budget.count())};
+  return {options, budget, scratch, std::make_shared<SymbolStore>(options)};
 }
 
 SearchResult open_symbol_file(const FileRef& file, const ModuleId& wanted,
-                              const SymbolContext& context) {
+ const SymbolContext& context, Need need) {
   try {
-    OpenFile open(file, context);
-    if (const Kind* const kind = kind_of(open)) {
-      return kind->open(open, wanted);
+    Miss miss;
+    auto table = context.store->get(file, wanted, context.options.max_open_bytes, [&] {
+      TableOrMiss opened = open_afresh(file, wanted, context, need);
+      if (auto* const refusal = std::get_if<Miss>(&opened)) {
+        miss = std::move(*refusal);
+        return SymbolStore::Table();
+      }
+      return std::get<SymbolStore::Table>(std::move(opened));
+    });
+    if (!table) {
+      return miss;
     }
-    return Miss{ModuleStatus::missing, "not a symbol file"};
-  } catch (const UsageError&) {
-    throw;
+    if (need == Need::binary && table->binary() == nullptr) {
+      return no_binary();
+    }
+    const bool verified = compare_identity(wanted, table->info().id) == Identity::same;
+    return Found{std::move(table), file.location, verified};
   } catch (const Error& error) {
+    rethrow_if_fatal();
     return Miss{ModuleStatus::corrupt, error.what()};
   }
 }
@@ -119,11 +148,10 @@ SearchResult open_symbol_file(const FileRef& file, const ModuleId& wanted,
 std::vector<ModuleId> identify_symbol_file(const FileRef& file, const SymbolContext& context) {
   try {
     OpenFile open(file, context);
-    const Kind* const kind = kind_of(open);
+    const Kind* const kind = kind_of_file(open);
     return kind != nullptr ? kind->identify(open) : std::vector<ModuleId>{};
-  } catch (const UsageError&) {
-    throw;
   } catch (const Error&) {
+    rethrow_if_fatal();
     return {};
   }
 }

@@ -15,7 +15,13 @@
 
 namespace symbolicate {
 
-class WorkerPool;
+class SymbolStore;
+
+/// What a module's file is wanted for.
+enum class Need : std::uint8_t {
+  symbols,
+  binary,  ///< Only a table that has a `binary` will do.
+};
 
 /// Symbols that may be used for a module.
 struct Found {
@@ -23,6 +29,11 @@ struct Found {
   std::string file{};               ///< For the report.
   bool verified = false;            ///< Whether an id proves that they are of the module's build.
   std::vector<Warning> warnings{};  ///< About how the file was got.
+
+  /// Whether no other file of the module could serve `need` better.
+  [[nodiscard]] bool fulfils(Need need) const {
+    return need == Need::binary || table->info().has_debug_info;
+  }
 };
 
 /// Why there are none.
@@ -33,20 +44,21 @@ struct Miss {
 };
 
 using SearchResult = std::variant<Found, Miss>;
+/// What the reader of one format gives.
+using TableOrMiss = std::variant<std::shared_ptr<const SymbolTable>, Miss>;
 
-/// What the symbol files of one run share. It outlives the tables that were opened with it.
+/// What the symbol files of one run share.
 struct SymbolContext {
   const Options& options;
   ThreadBudget& budget;
   Scratch& scratch;
-  /// The processes that read this run's native files.
-  std::shared_ptr<WorkerPool> worker_pool{};
+  std::shared_ptr<SymbolStore> store;
   /// Gets the debug file of a build id (hex) from the named servers, for the dwz file that another
   /// refers to, and returns its path. Unset if there are no servers.
   std::function<std::optional<std::string>(const std::string& build_id)> fetch_debug_file{};
 };
 
-/// A context for one run.
+/// A context with a store of its own.
 [[nodiscard]] SymbolContext make_symbol_context(const Options& options, ThreadBudget& budget,
                                                 Scratch& scratch);
 
@@ -54,7 +66,7 @@ struct SymbolContext {
 /// is in normal form and empty if any module will do. Identity is checked before the bulk is read.
 /// A damaged file is a `corrupt` miss, and a file of another kind a `missing` one.
 [[nodiscard]] SearchResult open_symbol_file(const FileRef& file, const ModuleId& wanted,
-                                            const SymbolContext& context);
+ const SymbolContext& context, Need need = Need::symbols);
 
 /// The modules that a symbol file describes, several for a fat one, at the least cost. None for a
 /// file of another kind, or a damaged one.

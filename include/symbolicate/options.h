@@ -46,6 +46,9 @@ struct Options {
   std::function<void(const Progress&)> progress{};
   /// Polled from any thread. Once it returns true, the work stops by throwing `Cancelled`.
   std::function<bool()> cancelled{};
+
+  /// What the symbols that stay open between calls may cost in memory. 0: none stay.
+  std::uint64_t max_open_bytes = std::uint64_t{2} << 30;
 };
 
 }  // namespace symbolicate

@@ -17,6 +17,8 @@
 
 namespace symbolicate {
 
+class SymbolStore;
+
 /// The open symbols of one module. Copies share them; any thread may use them.
 class SYMBOLICATE_API Module {
  public:
@@ -38,7 +40,8 @@ class SYMBOLICATE_API Module {
 };
 
 /// Symbolicates profiles. Any number of threads may call one at once; each call looks for symbols
-/// afresh, so a rebuilt or newly published file is always seen.
+/// afresh, so a rebuilt or newly published file is always seen. Files that have not changed stay
+/// open and indexed from call to call, within `Options::max_open_bytes`; copies share them.
 class SYMBOLICATE_API Symbolicator {
  public:
   /// Throws `UsageError` if the options name a path that does not exist.
@@ -56,7 +59,9 @@ class SYMBOLICATE_API Symbolicator {
   [[nodiscard]] const Options& options() const { return options_; }
 
  private:
+  friend class Session;
   Options options_;
+  std::shared_ptr<SymbolStore> store_;
 };
 
 /// The library's version, such as "1.0.0".

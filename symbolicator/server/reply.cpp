@@ -52,7 +52,7 @@ const char* explain(ModuleStatus status) {
 
 }  // namespace
 
-Reply::Reply(ApiVersion version, std::vector<RequestJob> jobs, Shelf& shelf)
+Reply::Reply(ApiVersion version, std::vector<RequestJob> jobs, ModuleLookup& modules)
     : version_(version), jobs_(std::move(jobs)) {
   std::vector<Question> questions;
   std::unordered_map<std::string, Index> question_of;
@@ -83,7 +83,7 @@ Reply::Reply(ApiVersion version, std::vector<RequestJob> jobs, Shelf& shelf)
     addresses.erase(std::unique(addresses.begin(), addresses.end()), addresses.end());
   }
 
-  for (Outcome& outcome : shelf.look_up(questions)) {
+  for (Outcome& outcome : modules.look_up(questions)) {
     Answer& answer = answers_.emplace_back(Answer{std::move(outcome)});
     answer.quoted.reserve(answer.outcome.symbols.strings.size());
     for (const auto text : answer.outcome.symbols.strings) {

@@ -6,7 +6,7 @@
 
 #include "base/bytes/sink.h"
 #include "symbolicator/server/request.h"
-#include "symbolicator/server/shelf.h"
+#include "symbolicator/server/module_lookup.h"
 
 namespace symbolicate::server {
 
@@ -15,7 +15,7 @@ namespace symbolicate::server {
 class Reply {
  public:
   /// Looks up each module once, however many jobs and spellings it comes in.
-  Reply(ApiVersion version, std::vector<RequestJob> jobs, Shelf& shelf);
+  Reply(ApiVersion version, std::vector<RequestJob> jobs, ModuleLookup& modules);
 
   /// Writes the same JSON each time.
   void write(Sink& out) const;

@@ -54,11 +54,11 @@ Response preflight(const Request& request) {
                       {"Access-Control-Max-Age", "86400"}}};
 }
 
-Response status_of(Shelf& shelf) {
-  const auto [tables, bytes] = shelf.usage();
+Response status_of(ModuleLookup& modules) {
+  const auto usage = modules.usage();
   json::Writer out;
   out.begin_object().key("version").string(version());
-  out.key("open_tables").integer(tables).key("open_bytes").integer(bytes);
+  out.key("open_tables").integer(usage.tables).key("open_bytes").integer(usage.memory_bytes);
   return json_response(200, out.end_object());
 }
 
@@ -96,7 +96,7 @@ Response symbolicate(ApiVersion version, const Request& request, const Routes& r
   } catch (const Error& error) {
     return failure(400, error.what());
   }
-  const auto reply = std::make_shared<Reply>(version, std::move(jobs), routes.shelf);
+  const auto reply = std::make_shared<Reply>(version, std::move(jobs), routes.modules);
   // Writing it twice, the first time for its length, is cheaper than holding it.
   CountingSink counter;
   reply->write(counter);
@@ -116,7 +116,7 @@ Response route(const Request& request, std::string_view path, const Routes& rout
   }
   if (path.empty() || path == "/") {  // Snappy's clients post here.
     return is_post  ? symbolicate(ApiVersion::v4, request, routes)
-           : is_get ? status_of(routes.shelf)
+           : is_get ? status_of(routes.modules)
                     : wrong_method("GET, POST");
   }
   if (routes.offer.file() != nullptr && path == routes.profile_path()) {

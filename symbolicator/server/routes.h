@@ -5,7 +5,7 @@
 
 #include "symbolicator/server/listener.h"
 #include "symbolicator/server/offer.h"
-#include "symbolicator/server/shelf.h"
+#include "symbolicator/server/module_lookup.h"
 
 namespace symbolicate::server {
 
@@ -14,7 +14,7 @@ struct Routes {
   std::string base_path;  ///< "/secret", or empty.
   std::uint64_t max_request_bytes;
   const Offer& offer;
-  Shelf& shelf;
+  ModuleLookup& modules;
 
   /// Where the offered file is, below the base path.
   [[nodiscard]] std::string_view profile_path() const;

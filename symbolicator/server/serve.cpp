@@ -62,11 +62,13 @@ void serve(const Symbolicator& symbolicator, const ServerOptions& options) {
   }
   const std::string base_path =
       options.base_path.empty() ? secret_path() : normal_base_path(options.base_path);
-  Session start(symbolicator.options());
+  Session start(symbolicator);
   const server::Offer offer(symbolicator, start, options.profile);
-  Session session(with_zips_downloaded(start));
-  server::Shelf shelf(session, options, offer);
-  const server::Routes routes{base_path, options.max_request_bytes, offer, shelf};
+  Options of_requests = with_zips_downloaded(start);
+  of_requests.max_open_bytes = options.max_open_bytes;
+  Session session(start.store, of_requests);
+  server::ModuleLookup modules(session, options, offer);
+  const server::Routes routes{base_path, options.max_request_bytes, offer, modules};
   server::Listener listener(options.host, options.port, options.max_request_bytes, routes);
 
   ServerAddress address{"http://" + host_in_url(options.host) + ":" +

@@ -139,7 +139,7 @@ void append(const Symbols& later, Symbols& all) {
 
 class BreakpadTable final : public SymbolTable {
  public:
-  BreakpadTable(ModuleId id, File file, SymIndex index, bool lacks_newline, ThreadBudget& budget)
+  BreakpadTable(ModuleId id, std::unique_ptr<HeldFile> file, SymIndex index, bool lacks_newline, ThreadBudget& budget)
       : info_{std::move(id), !index.functions.empty()},
         file_(std::move(file)),
         index_(std::move(index)),
@@ -149,45 +149,23 @@ class BreakpadTable final : public SymbolTable {
         sizeof(*this) + index_.functions.capacity() * sizeof(Function) +
         (index_.publics.capacity() + index_.files.capacity() + index_.origins.capacity()) *
             sizeof(Named);
+    info_.scratch_bytes = file_->scratch_bytes();
   }
 
   [[nodiscard]] const SymbolTableInfo& info() const override { return info_; }
 
+  [[nodiscard]] bool is_current() const override { return file_->is_intact(); }
+
   [[nodiscard]] Symbols lookup(std::span<const std::uint64_t> addresses) const override {
-    constexpr std::size_t least_part_size = 10'000;
-    std::vector<Symbols> parts(
-        std::clamp<std::size_t>(addresses.size() / least_part_size, 1, budget_.count()));
-    budget_.for_each(parts.size(), [&](std::size_t part) {
-      const auto start = [&](std::size_t n) { return addresses.size() * n / parts.size(); };
-      Lookup lookup(file_, index_);
-      lookup.run(addresses.subspan(start(part), start(part + 1) - start(part)));
-      parts[part] = std::move(lookup.symbols);
-      const std::scoped_lock lock(mutex_);
-      bad_lines_.insert(lookup.bad_lines.begin(), lookup.bad_lines.end());
-    });
-    for (const Symbols& later : std::span(parts).subspan(1)) {
-      append(later, parts.front());
-    }
-    return std::move(parts.front());
+    Symbols symbols;
+    file_->use([&](const File& file) { symbols = lookup_in(file, addresses); });
+    return symbols;
   }
 
   [[nodiscard]] std::optional<std::uint64_t> address_of(std::string_view name) const override {
-    const std::string wanted = demangle(name);
-    std::set<std::uint64_t> matches;
-    Buffer buffer;
-    for (const Function& function : index_.functions) {
-      const Span start{function.block.offset, std::min(function.block.size, wanted.size() + 80)};
-      std::string_view text = read_span(file_, start, buffer);
-      if (parse_symbol(take_line(text)).value_or(SymbolRecord{}).name == wanted) {
-        matches.insert(function.address);
-      }
-    }
-    for (const Named& symbol : index_.publics) {
-      if (symbol.name.size == wanted.size() && read_span(file_, symbol.name, buffer) == wanted) {
-        matches.insert(symbol.key);
-      }
-    }
-    return matches.size() == 1 ? std::optional(*matches.begin()) : std::nullopt;
+    std::optional<std::uint64_t> address;
+    file_->use([&](const File& file) { address = address_in(file, name); });
+    return address;
   }
 
   [[nodiscard]] std::vector<Warning> warnings() const override {
@@ -204,8 +182,45 @@ class BreakpadTable final : public SymbolTable {
   }
 
  private:
+  [[nodiscard]] Symbols lookup_in(const File& file, std::span<const std::uint64_t> addresses) const {
+    constexpr std::size_t least_part_size = 10'000;
+    std::vector<Symbols> parts(
+        std::clamp<std::size_t>(addresses.size() / least_part_size, 1, budget_.count()));
+    budget_.for_each(parts.size(), [&](std::size_t part) {
+      const auto start = [&](std::size_t n) { return addresses.size() * n / parts.size(); };
+      Lookup lookup(file, index_);
+      lookup.run(addresses.subspan(start(part), start(part + 1) - start(part)));
+      parts[part] = std::move(lookup.symbols);
+      const std::scoped_lock lock(mutex_);
+      bad_lines_.insert(lookup.bad_lines.begin(), lookup.bad_lines.end());
+    });
+    for (const Symbols& later : std::span(parts).subspan(1)) {
+      append(later, parts.front());
+    }
+    return std::move(parts.front());
+  }
+
+  [[nodiscard]] std::optional<std::uint64_t> address_in(const File& file, std::string_view name) const {
+    const std::string wanted = demangle(name);
+    std::set<std::uint64_t> matches;
+    Buffer buffer;
+    for (const Function& function : index_.functions) {
+      const Span start{function.block.offset, std::min(function.block.size, wanted.size() + 80)};
+      std::string_view text = read_span(file, start, buffer);
+      if (parse_symbol(take_line(text)).value_or(SymbolRecord{}).name == wanted) {
+        matches.insert(function.address);
+      }
+    }
+    for (const Named& symbol : index_.publics) {
+      if (symbol.name.size == wanted.size() && read_span(file, symbol.name, buffer) == wanted) {
+        matches.insert(symbol.key);
+      }
+    }
+    return matches.size() == 1 ? std::optional(*matches.begin()) : std::nullopt;
+  }
+
   SymbolTableInfo info_;
-  File file_;
+  std::unique_ptr<HeldFile> file_;
   SymIndex index_;
   bool lacks_newline_;
   ThreadBudget& budget_;
@@ -216,16 +231,16 @@ class BreakpadTable final : public SymbolTable {
 }  // namespace
 
 std::shared_ptr<const SymbolTable> open_table(ModuleId id, Stream& text,
-                                              std::optional<File> on_disk, ThreadBudget& budget) {
+                                              std::unique_ptr<HeldFile> on_disk, ThreadBudget& budget) {
   constexpr std::size_t piece_size = std::size_t{256} << 10;
   const bool needs_copy = !on_disk;
-  File file = needs_copy ? File::anonymous() : std::move(*on_disk);
+  auto copy = needs_copy ? std::optional(File::anonymous()) : std::nullopt;
   Indexer indexer;
   std::uint64_t offset = 0;
   const auto take = [&](std::string_view lines) {
     const bool is_needed = indexer.add(lines, offset);
     if (needs_copy && is_needed) {
-      with_context("its scratch copy in " + temporary_directory(), [&] { file.write(lines); });
+      with_context("its scratch copy in " + temporary_directory(), [&] { copy->write(lines); });
     }
     offset += needs_copy && !is_needed ? 0 : lines.size();
   };
@@ -259,6 +274,7 @@ std::shared_ptr<const SymbolTable> open_table(ModuleId id, Stream& text,
                                : "cut short: its last line is not a whole record");
   }
   take(reading.view());
+  auto file = needs_copy ? std::make_unique<HeldFile>(std::move(*copy), "") : std::move(on_disk);
   return std::make_shared<BreakpadTable>(std::move(id), std::move(file),
                                          std::move(indexer).finish(), !last_line.empty(), budget);
 }

@@ -10,6 +10,7 @@
 #include "formats/symbols/native/encoding.h"
 #include "formats/symbols/native/native_table.h"
 #include "formats/symbols/native/sysroot.h"
+#include "formats/symbols/symbol_store.h"
 #include "model/identity.h"
 
 namespace symbolicate {
@@ -19,6 +20,12 @@ using protocol::Slice;
 
 bool is_cabinet(std::string_view head) { return head.starts_with(std::string_view("MSCF\0", 5)); }
 
+/// A native file as a worker can read it.
+struct NativeFile {
+  File file;
+  std::string path{};  ///< Empty for a mere copy.
+};
+
 NativeFile put_on_disk(const NativeInput& input, const SymbolContext& context) {
   const bool in_place = is_regular_file(std::string(input.path));
   const std::string path =
@@ -27,7 +34,7 @@ NativeFile put_on_disk(const NativeInput& input, const SymbolContext& context) {
   // A copy needs no name once it is open, and without one its room is freed when it is closed.
   if (is_cabinet(input.content.head())) {
     const std::string extracted = context.scratch.new_path();
-    WorkerPool::Seat(*context.worker_pool)
+    WorkerPool::Seat(context.store->workers())
         .ask({protocol::Extract{real_path(path), join_path(real_path(parent_path(extracted)),
                                                            base_name(extracted))}},
              native.file, [](std::string_view) {});
@@ -42,7 +49,7 @@ NativeFile put_on_disk(const NativeInput& input, const SymbolContext& context) {
 
 std::vector<Slice> slices_of(const NativeFile& file, const SymbolContext& context) {
   std::vector<Slice> slices;
-  WorkerPool::Seat(*context.worker_pool)
+  WorkerPool::Seat(context.store->workers())
       .ask({protocol::Identify{}}, file.file,
            [&](std::string_view part) { slices = protocol::decode<decltype(slices)>(part); });
   return slices;
@@ -116,7 +123,7 @@ bool is_native_file(std::string_view head) {
          std::ranges::any_of(magics, [&](auto magic) { return head.starts_with(magic); });
 }
 
-SearchResult open_native_file(const NativeInput& input, const ModuleId& wanted,
+TableOrMiss open_native_file(const NativeInput& input, const ModuleId& wanted,
                               const SymbolContext& context) {
   const FileRef& file = input.file;
   if (const std::string build_id = build_id_in_head(input.content.head()); !build_id.empty()) {
@@ -131,10 +138,10 @@ SearchResult open_native_file(const NativeInput& input, const ModuleId& wanted,
     return *miss;
   }
   const auto& slice = std::get<Slice>(chosen);
-  const ModuleId id = id_of(slice, file, wanted);
-  return Found{std::make_shared<NativeTable>(context.worker_pool, std::move(on_disk), slice, id,
-                                             context.options, context.fetch_debug_file),
-               file.location, compare_identity(wanted, id) == Identity::same};
+  return std::make_shared<NativeTable>(
+      context.store->workers(),
+      std::make_unique<HeldFile>(std::move(on_disk.file), std::move(on_disk.path)), slice,
+      id_of(slice, file, wanted), context.options, context.fetch_debug_file);
 }
 
 std::vector<ModuleId> identify_native_file(const NativeInput& input, const SymbolContext& context) {

@@ -18,7 +18,7 @@ struct NativeInput {
 };
 
 /// `open_symbol_file` for it. Throws Error if it is damaged.
-[[nodiscard]] SearchResult open_native_file(const NativeInput& input, const ModuleId& wanted,
+[[nodiscard]] TableOrMiss open_native_file(const NativeInput& input, const ModuleId& wanted,
                                             const SymbolContext& context);
 
 /// `identify_symbol_file`, likewise.

@@ -29,56 +29,51 @@ struct Outcome {
   }
 };
 
-/// The symbol tables that stay open between requests, within a budget, the least recently used
-/// going first. A miss is not kept: each request that needs a search makes it in fresh sources.
-/// Any number of threads may use it.
-class Shelf {
+/// Answers the questions of all requests. It remembers which table each search found, for as long
+/// as the store keeps that open. A miss is not remembered: each request that needs a search makes
+/// it in fresh sources. Any number of threads may use it.
+class ModuleLookup {
  public:
-  /// `session` lends its options and threads. All three must outlive the shelf.
-  Shelf(Session& session, const ServerOptions& options, const Offer& offer)
+  /// `session` lends its options and store. All three must outlive this.
+  ModuleLookup(Session& session, const ServerOptions& options, const Offer& offer)
       : session_(session), options_(options), offer_(offer) {}
 
   /// An outcome for each question.
   [[nodiscard]] std::vector<Outcome> look_up(std::span<const Question> questions);
-
-  struct Usage {
-    std::size_t tables = 0;
-    std::uint64_t bytes = 0;
-  };
-  [[nodiscard]] Usage usage();
+  [[nodiscard]] SymbolStore::Usage usage() { return session_.store->usage(); }
 
  private:
   using Clock = std::chrono::steady_clock;
-  class Sources;
+  struct Sources;
   struct Opened {
     ModuleStatus status = ModuleStatus::missing;
-    std::shared_ptr<const SymbolTable> table{};  ///< Keeps alive what it was opened with.
+    std::shared_ptr<Sources> sources{};  ///< A table that is not in the store needs them.
+    std::shared_ptr<const SymbolTable> table{};
+  };
+  struct Remembered {
+    ModuleStatus status = ModuleStatus::missing;
+    std::weak_ptr<const SymbolTable> table{};
     std::string file{};
-    std::string stamp{};  ///< Of `file` then, if that is on disk.
+    FileStamp stamp{};  ///< Of `file` then, if that is on disk.
+    Clock::time_point expires{};
   };
-  struct Entry {
-    Opened opened;
-    Clock::time_point last_used;
-    Clock::time_point expires;
-  };
+  using GetSources = std::function<std::shared_ptr<Sources>()>;
   using Search = std::function<Opened()>;
 
-  Outcome look_up(const Question& question, const std::function<Sources&()>& sources);
-  /// What is on the shelf; else the result of the search under way; else that of `search`.
+  Outcome look_up(const Question& question, const GetSources& sources);
+  /// What is remembered; else the result of the search under way; else that of `search`.
   Opened get(const std::string& key, const Search& search);
-  Opened search(const Question& question, const ModuleId& module, Sources& sources,
+  Opened search(const Question& question, const ModuleId& module, std::shared_ptr<Sources> sources,
                 Symbols& symbols);
-  /// Puts `opened` in the place of what `key` has, if it is a table that the budget can hold.
-  void shelve(const std::string& key, const Opened& opened);
+  void remember(const std::string& key, const Located& located);
 
   Session& session_;
   const ServerOptions& options_;
   const Offer& offer_;
   std::mutex report_mutex_;
   std::mutex mutex_;
-  std::unordered_map<std::string, Entry> entries_;
+  std::unordered_map<std::string, Remembered> found_;
   std::unordered_map<std::string, std::shared_future<Opened>> searches_;  ///< Those under way.
-  std::uint64_t bytes_ = 0;
 };
 
 }  // namespace symbolicate::server
