@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "base/errors.h"
+#include "base/text.h"
 #include "fetch/local/android.h"
 #include "fetch/local/local_sources.h"
 #include "fetch/remote/remote.h"
@@ -17,7 +18,7 @@ namespace symbolicate {
 namespace {
 
 ModuleStatus status_of(const Error& error) {
-  return dynamic_cast<const Unreachable*>(&error) != nullptr ? ModuleStatus::unreachable
+  return kind_of(error) == ErrorKind::network ? ModuleStatus::unreachable
                                                              : ModuleStatus::corrupt;
 }
 
@@ -86,14 +87,15 @@ int rank(const Found& found) {
   return (found.verified ? 2 : 0) + (found.table->info().has_debug_info ? 1 : 0);
 }
 
-struct Choice {
+struct Best {
   RememberingSource* source = nullptr;
   Found found;
+  Wanted wanted;  ///< As that source was asked.
 };
 
-Choice choose(Wanted wanted, const SourceChain& chain, ModuleReport& report) {
+Best ask_in_turn(Wanted wanted, const SourceChain& chain, ModuleReport& report) {
   const bool can_verify = !wanted.module.debug_id.empty() || !wanted.module.code_id.empty();
-  Choice best;
+  Best best;
   for (const auto& source : chain) {
     const SearchResult result = source->find(wanted);
     if (const auto* const miss = std::get_if<Miss>(&result)) {
@@ -110,7 +112,7 @@ Choice choose(Wanted wanted, const SourceChain& chain, ModuleReport& report) {
         {source->name(), fmt::format("{}: {}", found.verified ? "found" : "unverified",
                                      has_debug_info ? "debug information" : "symbol table only")});
     if (best.source == nullptr || rank(found) > rank(best.found)) {
-      best = {source.get(), found};
+      best = {source.get(), found, wanted};
     }
     if (found.fulfils(wanted.need) && (found.verified || !can_verify)) {
       break;
@@ -121,6 +123,22 @@ Choice choose(Wanted wanted, const SourceChain& chain, ModuleReport& report) {
     }
   }
   return best;
+}
+
+/// A Windows module that is known only by its code id leads to its binary, and that to its PDB.
+Best choose(Wanted wanted, const SourceChain& chain, ModuleReport& report) {
+  Best best = ask_in_turn(wanted, chain, report);
+  if (!wanted.module.debug_id.empty() || !best.found.verified || best.found.fulfils(wanted.need)) {
+    return best;
+  }
+  const ModuleId& id = best.found.table->info().id;
+  if (id.debug_id.empty() || !ends_with_ignoring_case(id.debug_name, ".pdb")) {
+    return best;
+  }
+  wanted.module.debug_name = id.debug_name;
+  wanted.module.debug_id = id.debug_id;
+  Best by_pdb = ask_in_turn(wanted, chain, report);
+  return by_pdb.source != nullptr && rank(by_pdb.found) > rank(best.found) ? by_pdb : best;
 }
 
 }  // namespace
@@ -183,7 +201,7 @@ Located SymbolSearch::locate(const Wanted& wanted, const SourceChain& extra,
   const SourceChain chain = whole_chain(extra);
   for (;;) {
     ModuleReport report{wanted.module.debug_name, wanted.module.debug_id};
-    const auto [source, found] = choose(wanted, chain, report);
+    const auto [source, found, asked] = choose(wanted, chain, report);
     if (source == nullptr) {
       return {nullptr, std::move(report)};
     }
@@ -194,7 +212,7 @@ Located SymbolSearch::locate(const Wanted& wanted, const SourceChain& extra,
     } catch (const Error& error) {
       rethrow_if_fatal();
       const std::string where = found.file.empty() ? "" : found.file + ": ";
-      source->condemn(wanted, {status_of(error), where + error.what()});
+      source->condemn(asked, {status_of(error), where + error.what()});
       continue;
     }
     report.status = found.verified ? ModuleStatus::resolved : ModuleStatus::unverified;

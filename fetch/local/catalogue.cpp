@@ -88,6 +88,7 @@ void Catalogue::add_archive(const FileRef& zip, int depth) {
   try {
     listing = list_zip(zip, max_unpacked_bytes_);
   } catch (const Error& error) {
+    rethrow_if_fatal();
     damage_ = where + error.what();
   }
   if (!listing.truncation.empty()) {

@@ -4,6 +4,7 @@
 #include <array>
 #include <chrono>
 
+#include "base/errors.h"
 #include "fetch/remote/download.h"
 #include "fetch/remote/remote.h"
 #include "fetch/remote/url.h"
@@ -154,6 +155,7 @@ ApiClient::Outcome ApiClient::post(std::size_t endpoint, std::span<const ApiQues
         answers = read_api_reply(version, body.root(), questions);
       }
     } catch (const Error& error) {
+      rethrow_if_fatal();
       if (reply.status == 200) {
         throw Unreachable(std::string("the answer cannot be used: ") + error.what());
       }
@@ -165,6 +167,7 @@ ApiClient::Outcome ApiClient::post(std::size_t endpoint, std::span<const ApiQues
     Scratch scratch;
     status = http_.send({.url = join_url(base_url_, path), .json = request}, scratch, read).status;
   } catch (const Error& error) {
+    rethrow_if_fatal();
     return Miss{ModuleStatus::unreachable, error.what()};
   }
   if (answers) {

@@ -68,8 +68,9 @@ void Download::keep() { network_.keep(std::move(scratch_)); }
 Miss miss_of_status(long status) {
   const std::string text = "HTTP " + std::to_string(status);
   switch (status) {
-    case 401:
     case 407:
+      return {ModuleStatus::unreachable, std::string(proxy_wants_credentials)};
+    case 401:
       return {ModuleStatus::unreachable, text + ": the credentials are missing or wrong"};
     case 403:  // What a bare S3 bucket says of a file that it lacks.
       return {ModuleStatus::missing, text + ": not there, or not for us"};

@@ -5,7 +5,7 @@
 namespace symbolicate {
 
 /// The functions of libcurl, which is loaded on first use: with the 30 libraries that it needs, it
-/// would double the start-up time of every run that makes no connection.
+/// would double the start-up time of every run that names no URL.
 struct Libcurl {
   decltype(&curl_easy_init) easy_init;
   decltype(&curl_easy_cleanup) easy_cleanup;
@@ -17,6 +17,11 @@ struct Libcurl {
   decltype(&curl_easy_strerror) easy_strerror;
   decltype(&curl_slist_append) slist_append;
   decltype(&curl_slist_free_all) slist_free_all;
+  decltype(&curl_url) url;
+  decltype(&curl_url_cleanup) url_cleanup;
+  decltype(&curl_url_get) url_get;
+  decltype(&curl_url_set) url_set;
+  decltype(&curl_free) free;
 };
 
 /// Throws MachineError if it is not installed.

@@ -1,7 +1,5 @@
 #include "fetch/remote/remote.h"
 
-#include <algorithm>
-
 #include "base/text.h"
 #include "fetch/remote/download.h"
 #include "fetch/remote/sources.h"
@@ -18,12 +16,6 @@ const std::string& checked_url(const std::string& url, const std::string& flag) 
 }
 
 }  // namespace
-
-bool is_zip_url(std::string_view location) {
-  const std::string url = public_url(location);
-  const bool has_path = std::ranges::count(url, '/') > 2;  // A host's name can end in ".zip" too.
-  return is_url(url) && has_path && ends_with_ignoring_case(url, ".zip");
-}
 
 SourceList remote_sources(SymbolContext& context) {
   const Options& options = context.options;

@@ -10,9 +10,9 @@
 namespace symbolicate {
 
 /// A server gave no answer, so nothing is known of what it has.
-class Unreachable : public Error {
+class Unreachable : public NetworkError {
  public:
-  using Error::Error;
+  using NetworkError::NetworkError;
 };
 
 /// Whether `location` begins with "http://" or "https://".

@@ -58,6 +58,7 @@ class RemoteZip final : public SymbolSource {
     } catch (const Unreachable& error) {
       failure_ = Miss{ModuleStatus::unreachable, error.what()};
     } catch (const Error&) {
+      rethrow_if_fatal();
       failure_ = Miss{ModuleStatus::corrupt, describe_failure()};
     }
     if (!zip_ && is_sound) {
@@ -90,6 +91,7 @@ class RemoteZip final : public SymbolSource {
     try {
       return list_zip(file, network_->context.options.max_unpacked_bytes).truncation;
     } catch (const Error& error) {
+      rethrow_if_fatal();
       return error.what();
     }
   }

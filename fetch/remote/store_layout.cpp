@@ -1,5 +1,8 @@
 #include "fetch/remote/store_layout.h"
 
+#include <algorithm>
+#include <iterator>
+
 #include "base/bytes/file.h"
 #include "base/text.h"
 #include "model/identity.h"
@@ -16,34 +19,58 @@ bool has_build_id(const ModuleId& module) {
          id.find_first_not_of("0123456789abcdefABCDEF") == std::string::npos;
 }
 
-/// "xul.dll/5F3A12BC8a2000". Windows writes the time stamp in upper case, and the size in lower.
-std::optional<std::string> folder_by_code_id(const ModuleId& module) {
-  constexpr std::size_t time_digits = 8;
-  const std::string& id = module.code_id;
-  if (id.size() <= time_digits || id.size() > 2 * time_digits || !is_safe_file_name(module.name) ||
-      !(is_pdb(module) || module.debug_id.empty())) {
-    return std::nullopt;
+constexpr std::size_t guid_digits = 32;
+constexpr std::size_t time_stamp_digits = 8;
+
+/// Whether the code id is a PE file's time stamp and size.
+bool has_windows_code_id(const ModuleId& module) {
+  return module.code_id.size() > time_stamp_digits && module.code_id.size() <= 2 * time_stamp_digits &&
+         is_safe_file_name(module.name) && (is_pdb(module) || module.debug_id.empty());
+}
+
+/// The places of `file` in the folder "name/id". Tools agree on upper case for the first digits of
+/// an id, but not for the age or size that follows them. The cache has one spelling.
+std::vector<StoreFile> in_each_spelling(const std::string& name, const std::string& id,
+                                        std::size_t upper_digits, const std::string& file) {
+  const std::string upper = to_upper(id);
+  const std::size_t split = std::min(upper_digits, id.size());
+  const std::string mixed = upper.substr(0, split) + to_lower(upper.substr(split));
+  const std::string entry = name + "/" + upper + "/" + file;
+  if (mixed == upper) {
+    return {{entry, entry}};
   }
-  return module.name + "/" + to_upper(id.substr(0, time_digits)) + to_lower(id.substr(time_digits));
+  return {{entry, entry}, {name + "/" + mixed + "/" + file, entry}};
+}
+
+std::vector<StoreFile> by_debug_id(const ModuleId& module, const std::string& file) {
+  return in_each_spelling(module.debug_name, module.debug_id, guid_digits, file);
+}
+
+std::vector<StoreFile> by_code_id(const ModuleId& module, const std::string& file) {
+  return in_each_spelling(module.name, module.code_id, time_stamp_digits, file);
 }
 
 std::vector<StoreFile> breakpad_files(const ModuleId& module) {
-  const auto sym = store_path(module);
-  return sym ? std::vector<StoreFile>{{*sym, *sym}} : std::vector<StoreFile>{};
+  if (store_path(module)) {
+    return by_debug_id(module, sym_file_name(module.debug_name));
+  }
+  if (has_windows_code_id(module)) {
+    return by_code_id(module, module.name.substr(0, module.name.rfind('.')) + ".sym");
+  }
+  return {};
 }
 
 std::vector<StoreFile> symsrv_files(const ModuleId& module, Need need) {
-  std::string plain;
-  if (const auto sym = store_path(module); sym && need == Need::symbols) {
-    plain = is_pdb(module) ? join_path(parent_path(*sym), module.debug_name) : "";
-  } else if (const auto folder = folder_by_code_id(module)) {
-    plain = join_path(*folder, module.name);
-  }
-  if (plain.empty()) {
+  const bool wants_pdb = need == Need::symbols && store_path(module);
+  if (wants_pdb ? !is_pdb(module) : !has_windows_code_id(module)) {
     return {};
   }
+  const auto places = wants_pdb ? by_debug_id : by_code_id;
+  const std::string& plain = wants_pdb ? module.debug_name : module.name;
+  std::vector<StoreFile> files = places(module, plain);
   const std::string cabinet = plain.substr(0, plain.size() - 1) + "_";
-  return {{plain, plain}, {cabinet, cabinet}};
+  std::ranges::move(places(module, cabinet), std::back_inserter(files));
+  return files;
 }
 
 std::vector<StoreFile> debuginfod_files(const ModuleId& module, Need need) {

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/errors.h"
 #include "base/text.h"
 #include "fetch/remote/download.h"
 #include "fetch/remote/remote.h"
@@ -128,7 +129,7 @@ std::optional<std::string> fetch_debug_file(const std::string& build_id,
         return download.reply().path;
       }
     } catch (const Error&) {
-      continue;  // If no server has it, the file that refers to it says what is lost.
+      rethrow_if_fatal();  // If no server has it, the file that refers to it says what is lost.
     }
   }
   return std::nullopt;

@@ -134,7 +134,17 @@ void configure(CURL* curl, const HttpRequest& request, const Options& options) {
 }
 
 /// In our own words, as a rule: libcurl's details can quote the URL.
-Transfer failed_transfer(CURLcode code, long status, const char* details, const Options& options) {
+Transfer failed_transfer(CURL* curl, CURLcode code, const char* details, const Options& options) {
+  long proxy_status = 0;
+  libcurl().easy_getinfo(curl, CURLINFO_HTTP_CONNECTCODE, &proxy_status);
+  if (proxy_status == 407) {
+    return {Fault::untrusted, std::string(proxy_wants_credentials)};
+  }
+  if (proxy_status >= 300) {
+    return {Fault::no_connection,
+            "the proxy would not connect: HTTP " + std::to_string(proxy_status)};
+  }
+  const long status = status_of(curl);
   const auto waited = std::to_string(options.network_timeout_seconds) + " s (--network-timeout)";
   switch (code) {
     case CURLE_COULDNT_RESOLVE_PROXY:
@@ -206,7 +216,7 @@ Transfer Connection::transfer(const HttpRequest& request, const File& body, cons
   const CURLcode code = libcurl().easy_perform(curl);
   Transfer result = code == CURLE_OK
                         ? finished_transfer(curl)
-                        : failed_transfer(code, status_of(curl), details.data(), options);
+                        : failed_transfer(curl, code, details.data(), options);
   libcurl().easy_reset(curl);  // Forgets the pointers into this frame, and keeps the connections.
   if (receiver.failure) {
     std::rethrow_exception(receiver.failure);

@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "base/bytes/file.h"
-#include "symbolicate/error.h"
+#include "base/errors.h"
 #include "symbolicate/options.h"
 
 namespace symbolicate {
@@ -24,9 +24,13 @@ decltype(auto) blaming_body(const Step& step) {
   try {
     return step();
   } catch (const Error& error) {
+    rethrow_if_fatal();
     throw BadBody(error.what());
   }
 }
+
+inline constexpr std::string_view proxy_wants_credentials =
+    "HTTP 407: the proxy's credentials are missing or wrong; put them in https_proxy or http_proxy";
 
 struct HttpRequest {
   std::string url{};

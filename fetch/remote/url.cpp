@@ -1,29 +1,54 @@
 #include "fetch/remote/url.h"
 
-#include <algorithm>
-#include <utility>
+#include <memory>
+#include <new>
 
 #include "base/text.h"
+#include "fetch/remote/libcurl.h"
 #include "fetch/remote/remote.h"
 
 namespace symbolicate {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
+/// A URL as libcurl reads it when it makes the request.
+class ParsedUrl {
+ public:
+  explicit ParsedUrl(std::string_view text) : url_(libcurl().url(), libcurl().url_cleanup) {
+    if (!url_) {
+      throw std::bad_alloc();
+    }
+    is_valid_ = libcurl().url_set(url_.get(), CURLUPART_URL, std::string(text).c_str(),
+                                  CURLU_PATH_AS_IS) == CURLUE_OK;
+  }
 
-/// What comes before the query, without final slashes; and the query, without any fragment.
-std::pair<std::string_view, std::string_view> split_at_query(std::string_view url) {
-  url = url.substr(0, url.find('#'));
-  const auto query = std::min(url.find('?'), url.size());
-  const auto path = url.substr(0, query);
-  return {path.substr(0, path.find_last_not_of('/') + 1), url.substr(query)};
-}
+  [[nodiscard]] bool is_valid() const { return is_valid_; }
 
-/// Whether `authority` is "host" or "host:port", and not the start of "user:pass/word@host".
-bool is_host_and_port(std::string_view authority) {
-  const auto colon = authority.rfind(':');
-  return colon == npos || authority.ends_with(']') || parse_decimal(authority.substr(colon + 1));
-}
+  /// Empty if there is no such part.
+  [[nodiscard]] std::string get(CURLUPart part) const {
+    char* text = nullptr;
+    libcurl().url_get(url_.get(), part, &text, 0);
+    const std::unique_ptr<char, decltype(Libcurl::free)> owner(text, libcurl().free);
+    return text != nullptr ? text : "";
+  }
+
+  /// Null removes the part.
+  void set(CURLUPart part, const char* text) { libcurl().url_set(url_.get(), part, text, 0); }
+
+  [[nodiscard]] std::string path_without_final_slashes() const {
+    const std::string path = get(CURLUPART_PATH);
+    return path.substr(0, path.find_last_not_of('/') + 1);
+  }
+
+  [[nodiscard]] std::string with_path(const std::string& path) {
+    set(CURLUPART_PATH, path.c_str());
+    set(CURLUPART_FRAGMENT, nullptr);
+    return get(CURLUPART_URL);
+  }
+
+ private:
+  std::unique_ptr<CURLU, decltype(Libcurl::url_cleanup)> url_;
+  bool is_valid_ = false;
+};
 
 }  // namespace
 
@@ -36,28 +61,41 @@ std::string public_url(std::string_view url) {
   if (!is_url(url)) {
     return std::string(url);
   }
-  const auto scheme = url.substr(0, url.find("//") + 2);
-  auto rest = url.substr(scheme.size());
-  const auto authority = [&] { return rest.substr(0, rest.find_first_of("/?#")); };
-  rest.remove_prefix(authority().rfind('@') + 1);
-  if (!is_host_and_port(authority())) {
-    rest.remove_prefix(rest.rfind('@') + 1);
+  const std::string scheme(url.substr(0, url.find("//") + 2));
+  ParsedUrl parsed(url);
+  if (!parsed.is_valid()) {  // Often for a "/" or "#" in its password, so all that may be one goes.
+    const auto rest = url.substr(contains(url, "@") ? url.rfind('@') + 1 : scheme.size());
+    return scheme + std::string(rest.substr(0, rest.find_first_of("?#")));
   }
   // A query goes too: that is where signed URLs and access tokens keep their secret.
-  return std::string(scheme).append(rest.substr(0, rest.find_first_of("?#")));
+  for (const CURLUPart part :
+       {CURLUPART_USER, CURLUPART_PASSWORD, CURLUPART_QUERY, CURLUPART_FRAGMENT}) {
+    parsed.set(part, nullptr);
+  }
+  std::string shown = parsed.get(CURLUPART_URL).substr(scheme.size());
+  if (parsed.get(CURLUPART_PATH) == "/" && !contains(url, shown)) {
+    shown.pop_back();  // libcurl has added the slash.
+  }
+  return scheme + shown;
+}
+
+bool is_zip_url(std::string_view location) {
+  return is_url(location) &&
+         ends_with_ignoring_case(ParsedUrl(public_url(location)).get(CURLUPART_PATH), ".zip");
 }
 
 std::string join_url(std::string_view base, std::string_view path) {
-  const auto [start, query] = split_at_query(base);
-  return std::string(start).append("/").append(path).append(query);
+  ParsedUrl url(base);
+  // The request for an invalid one says what is wrong with it.
+  return url.is_valid() ? url.with_path(url.path_without_final_slashes() + "/" + std::string(path))
+                        : std::string(base);
 }
 
 std::string remove_path_suffix(std::string_view url, std::string_view suffix) {
-  const auto [start, query] = split_at_query(url);
-  if (!start.ends_with(suffix)) {
-    return std::string(url);
-  }
-  return std::string(start.substr(0, start.size() - suffix.size())).append(query);
+  ParsedUrl parsed(url);
+  const std::string path = parsed.path_without_final_slashes();
+  return path.ends_with(suffix) ? parsed.with_path(path.substr(0, path.size() - suffix.size()) + "/")
+                                : std::string(url);
 }
 
 std::string encode_path(std::string_view path) {

@@ -30,7 +30,7 @@ struct Options {
   std::vector<std::string> debuginfod{};  ///< Base URLs of debuginfod servers.
   std::vector<std::string> symsrv{};      ///< Base URLs of Microsoft symbol stores.
   bool offline = false;                   ///< Make no connection; the cache still serves.
-  unsigned network_timeout_seconds = 30;  ///< How long a connected server may stay silent.
+  unsigned network_timeout_seconds = 300;  ///< How long a connected server may stay silent.
   bool cache = true;
   std::string cache_dir{};  ///< Empty: `$XDG_CACHE_HOME/symbolicate`.
   std::uint64_t max_cache_bytes = std::uint64_t{10} << 30;

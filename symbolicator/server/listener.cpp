@@ -1,13 +1,13 @@
 #include "symbolicator/server/listener.h"
 
-#include <httplib.h>
-
+#include <algorithm>
 #include <cerrno>
 #include <future>
 
 #include "base/errors.h"
 #include "base/os/sockets.h"
 #include "base/text.h"
+#include "symbolicator/server/limited_server.h"
 #include "symbolicator/server/thread_pool.h"
 
 namespace symbolicate::server {
@@ -15,9 +15,6 @@ namespace {
 
 /// An open connection holds a thread, even while it is idle.
 constexpr std::size_t max_connections = 256;
-constexpr std::size_t max_requests_per_connection = 1000;
-constexpr time_t idle_seconds = 2;
-constexpr time_t silence_seconds = 30;
 /// So much of a body past the limit is read and dropped: a client that is cut off while it sends
 /// never sees the reason.
 constexpr std::uint64_t max_dropped_bytes = std::uint64_t{64} << 20;
@@ -101,16 +98,17 @@ bool read_body(const httplib::Request& in, const httplib::ContentReader& reader,
 }
 
 /// cpp-httplib's constructor has the whole process ignore SIGPIPE, which is not ours to decide.
-std::unique_ptr<httplib::Server> make_server() {
+std::unique_ptr<httplib::Server> make_server(std::uint64_t max_body_bytes) {
+  const std::uint64_t max_sent = max_body_bytes + std::min(2 * max_dropped_bytes, ~max_body_bytes);
   std::unique_ptr<httplib::Server> server;
-  keeping_signal_handlers([&] { server = std::make_unique<httplib::Server>(); });
+  keeping_signal_handlers([&] { server = std::make_unique<LimitedServer>(max_sent); });
   return server;
 }
 
 }  // namespace
 
 struct Listener::State {
-  std::unique_ptr<httplib::Server> server = make_server();
+  std::unique_ptr<httplib::Server> server;
   std::optional<SocketId> socket;  ///< Ours to close until the server has run.
   int port = 0;
 };
@@ -118,13 +116,10 @@ struct Listener::State {
 Listener::Listener(const std::string& host, std::uint16_t port, std::uint64_t max_body_bytes,
                    Handler handler)
     : state_(std::make_unique<State>()) {
+  state_->server = make_server(max_body_bytes);
   httplib::Server& server = *state_->server;
   server.new_task_queue = [] { return new ConnectionQueue; };
   server.set_tcp_nodelay(true);
-  server.set_keep_alive_max_count(max_requests_per_connection);
-  server.set_keep_alive_timeout(idle_seconds);
-  server.set_read_timeout(silence_seconds);
-  server.set_write_timeout(silence_seconds);
   server.set_socket_options([this](socket_t socket) {
     allow_quick_restart(state_->socket.emplace(static_cast<SocketId>(socket)));
   });

@@ -29,6 +29,7 @@ bool profiler_can_load(const FileRef& file, const Options& options) {
     return !document.cut_at() && (meta["preprocessedProfileVersion"] ||
                                   meta["version"].number() >= oldest_loadable_version);
   } catch (const Error&) {
+    rethrow_if_fatal();
     return false;
   }
 }
@@ -100,6 +101,7 @@ bool Offer::read_modules(const FileRef& file, Session& session) {
                                          .budget = session.budget,
                                          .named_by_user = !input_.is_collection});
   } catch (const Error&) {
+    rethrow_if_fatal();
     if (!input_.is_collection) {  // One bad member does not keep the others from being seen.
       throw;
     }
