@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "fetch/local/catalogue.h"
 #include "fetch/local/choice.h"
+#include "fetch/local/content_index.h"
 #include "fetch/local/folder.h"
 #include "model/identity.h"
 #include "symbolicate/error.h"
@@ -102,19 +103,17 @@ class LocalSource final : public SymbolSource {
   /// The files whose content says that they are of the module, whatever they are called.
   [[nodiscard]] Candidates misnamed_files(const Contents& all, const Wanted& wanted) const {
     const ModuleId& module = wanted.module;
-    const auto keys = keys_of(module);
-    const auto is_meant = [&](const ModuleId& found) {
-      return takes_any(wanted) || compare_identity(module, found) == Identity::same ||
-             std::ranges::find_first_of(keys, keys_of(found)) != keys.end();
-    };
     // Android loads a library by its name in the APK, and unpacking them all is slow.
     const bool name_is_unknown = module.debug_name.empty() || module.name.ends_with(".apk");
-    Candidates files = all.catalogue.loose();
-    std::erase_if(files, [&](const auto& file) {
-      const bool is_worth_reading = name_is_unknown || (all.has_misnamed_files && !file->in_apk);
-      return !is_worth_reading || std::ranges::none_of(file->modules(context_), is_meant);
+    if (!name_is_unknown && !all.has_misnamed_files) {
+      return {};
+    }
+    const auto& index = (name_is_unknown ? all_by_content_ : outside_apks_by_content_).get([&] {
+      Candidates files = all.catalogue.loose();
+      std::erase_if(files, [&](const auto& file) { return file->in_apk && !name_is_unknown; });
+      return ContentIndex(files, context_);
     });
-    return files;
+    return takes_any(wanted) ? index.all() : index.files_of(module);
   }
 
   [[nodiscard]] Miss absence(const Contents& all, const Wanted& wanted) const {
@@ -125,7 +124,7 @@ class LocalSource final : public SymbolSource {
     if (all.lone_file) {
       Miss miss = lone_file_miss_.get([&] { return describe(*all.lone_file); });
       // Its damage is no fault of this module's if it is called after another.
-      if (std::ranges::any_of(wanted.neighbours, [&](const ModuleId& other) {
+      if (miss.status != ModuleStatus::missing && std::ranges::any_of(wanted.neighbours, [&](const ModuleId& other) {
             return !all.catalogue.named_after(other).empty();
           })) {
         miss.status = ModuleStatus::missing;
@@ -159,6 +158,8 @@ class LocalSource final : public SymbolSource {
   Fill fill_;
   const SymbolContext& context_;
   Lazy<Contents> contents_;
+  Lazy<ContentIndex> all_by_content_;
+  Lazy<ContentIndex> outside_apks_by_content_;
   Lazy<Miss> lone_file_miss_;
 };
 

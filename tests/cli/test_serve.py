@@ -6,6 +6,7 @@ import gzip
 import io
 import json
 import re
+import select
 import socket
 import time
 import urllib.parse
@@ -178,6 +179,24 @@ def test_idle_connections_hold_up_no_request(server):
         with concurrent.futures.ThreadPoolExecutor(1) as pool:
             # Each of them would hold a thread for 30 s.
             assert pool.submit(function_in, server, "libt.so").result(timeout=25) == "outer"
+
+
+def test_a_request_that_trickles_is_cut_off(server):
+    with socket.create_connection(("127.0.0.1", server.port)) as client:
+        client.sendall(b"GET / HTTP/1.1\r\nX: ")
+        deadline = time.monotonic() + 60
+        while not select.select([client], [], [], 0.5)[0]:
+            assert time.monotonic() < deadline
+            client.sendall(b"x")
+
+
+def test_an_endless_header_is_cut_off(server):
+    with socket.create_connection(("127.0.0.1", server.port)) as client:
+        client.sendall(b"GET / HTTP/1.1\r\nX: ")
+        with pytest.raises(ConnectionError):
+            for _ in range(100):
+                client.sendall(b"x" * 2**20)
+    assert function_in(server, "libt.so") == "outer"
 
 
 def test_our_client_gets_the_names_of_a_local_run(symbolicate, server):

@@ -24,7 +24,7 @@ from support.modules import (
 )
 from support.native import tool
 from support.raw import OTHER_ID
-from support.servers import Mock, closed_port
+from support.servers import Exchange, Mock, closed_port
 from support.sources import zip_of
 
 CACHE = ("--cache-dir", "cache")
@@ -352,3 +352,61 @@ def test_microsoft_store(symbolicate, name):
     assert server.seen[0].headers["User-Agent"].startswith("Microsoft-Symbol-Server/")
     assert files_in("cache") == [path, path + ".downloaded-from"]
     assert resolve(symbolicate, "--offline", *CACHE, **sample).stacks > NAMED
+
+
+XPERF_WITHOUT_DEBUG_IDS = """BeginHeader
+I-Start, TimeStamp, Process Name ( PID), BaseAddr, EndAddr, Checksum, TimeDateStamp, DefaultBase, \
+FileName
+SampledProfile, TimeStamp, Process Name ( PID), ThreadID, PrgrmCtr, CPU, \
+ThreadStartImage!Function, Image!Function, Count, SampledProfile type
+EndHeader
+I-Start, 5, app.exe (7), 0x10000, {end:#x}, 0x0, {time:#x}, 0x10000000, "C:\\app\\t.dll"
+SampledProfile, 900, app.exe (7), 8, 0x11000, 0, app.exe!0x1, t.dll!0x11000, 1, Unbatched
+"""
+
+
+def leaf_by_code_id(symbolicate, time_stamp, size, *flags):
+    Path("x.csv").write_text(XPERF_WITHOUT_DEBUG_IDS.format(end=0x10000 + size, time=time_stamp))
+    folded = symbolicate("x.csv", "-f", "folded", "-o", "-", "--no-system", *flags).out
+    return folded.rsplit(" ", 1)[0].split(";")[-1]
+
+
+@pytest.mark.parametrize("code_id", ["5F00ABCD2A000", "5F00ABCD2a000"])
+def test_a_store_is_asked_by_code_id(symbolicate, code_id):
+    text = sym("t.pdb", records=f"INFO CODE_ID {code_id} t.dll\nFUNC 1000 10 0 work\n")
+    with Mock(files={f"t.dll/{code_id}/t.sym": text}) as store:
+        assert leaf_by_code_id(symbolicate, 0x5F00ABCD, 0x2A000, "-s", store.url, *CACHE) == "work"
+    assert leaf_by_code_id(symbolicate, 0x5F00ABCD, 0x2A000, *CACHE) == "work"
+
+
+def test_a_code_id_leads_to_the_binary_and_that_to_its_pdb(symbolicate):
+    module, _ = build_pdb()
+    image = Path("t.dll").read_bytes()
+    header = int.from_bytes(image[0x3C:0x40], "little")
+    time_stamp, size = (int.from_bytes(image[header + at :][:4], "little") for at in (8, 80))
+    files = {
+        f"t.dll/{time_stamp:08X}{size:x}/t.dll": image,
+        f"t.pdb/{module['breakpadId']}/t.pdb": Path("t.pdb").read_bytes(),
+    }
+    with Mock(files=files) as store:
+        assert leaf_by_code_id(symbolicate, time_stamp, size, "--symsrv", store.url) == "inner"
+
+
+@pytest.mark.parametrize("age", ["1A", "1a"])
+def test_an_age_in_either_case(symbolicate, age):
+    stored = ID[:32] + age
+    module = {"name": "t.dll", "debugName": "t.pdb", "breakpadId": stored.upper()}
+    with Mock(files={store_path("t.pdb", stored): sym("t.pdb", stored)}) as store:
+        assert resolve(symbolicate, "-s", store.url, *CACHE, modules=[module]).stacks == NAMED
+    assert resolve(symbolicate, *CACHE, modules=[module]).stacks == NAMED
+
+
+@pytest.mark.parametrize("scheme", ["http", "https"])
+def test_a_proxy_that_wants_credentials_is_named(symbolicate, monkeypatch, scheme):
+    monkeypatch.setattr(Exchange, "do_CONNECT", Exchange.do_GET, raising=False)
+    with Mock(lambda exchange: exchange.reply(407)) as proxy, closed_port() as port:
+        monkeypatch.setenv(f"{scheme}_proxy", proxy.url)
+        for name in ("no_proxy", "NO_PROXY"):
+            monkeypatch.delenv(name, raising=False)
+        result = resolve(symbolicate, "-s", f"{scheme}://127.0.0.1:{port}")
+    assert result.status == "unreachable" and "407: the proxy's credentials" in result.tried[0]
