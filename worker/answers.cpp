@@ -32,6 +32,7 @@ void answer(const protocol::IsCurrent& /*question*/, Binary& binary, const Work&
 void answer(const protocol::Lookup& question, Binary& binary, const Work& work,
             const Reply& reply) {
   answer_lookup(binary, question.addresses, work, reply);
+  binary.places.check_not_overwritten();
 }
 
 void answer(const protocol::AddressOf& question, Binary& binary, const Work& /*work*/,
@@ -44,6 +45,7 @@ void answer(const protocol::AddressOf& question, Binary& binary, const Work& /*w
 void answer(const protocol::Dump& /*question*/, Binary& binary, const Work& work,
             const Reply& reply) {
   answer_dump(binary, work, reply);
+  binary.places.check_not_overwritten();
 }
 
 void answer(const protocol::Unwind& question, Binary& binary, const Work& work,

@@ -22,7 +22,7 @@ std::string faults_in(const std::vector<Warning>& warnings) {
 }  // namespace
 
 Report check(const Symbolicator& symbolicator, const CheckJob& job) {
-  Session session(symbolicator.options());
+  Session session(symbolicator);
   const Batch batch = open_inputs(session, job.inputs);
   Report report = process_batch(
       session, batch, {.gates = job.gates, .expected = job.expected, .consume = [](Item&) {}});

@@ -73,7 +73,7 @@ void write_functions(const std::vector<FunctionChange>& functions, json::Writer&
 
 Comparison diff(const Symbolicator& symbolicator, const DiffJob& job) {
   const DiffFormat* const format = job.output.empty() ? nullptr : &diff_format_of(job.output);
-  Session session(symbolicator.options());
+  Session session(symbolicator);
   const Batch batch = open_inputs(session, std::vector{job.before, job.after});
   refuse_to_replace(job.output, identities_of_inputs(batch, session.options));
   const std::string wanted = wanted_metric(job.metric, job.cpu);

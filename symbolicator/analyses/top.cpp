@@ -7,7 +7,7 @@
 namespace symbolicate {
 
 Ranking top(const Symbolicator& symbolicator, const TopJob& job) {
-  Session session(symbolicator.options());
+  Session session(symbolicator);
   const Batch batch = open_inputs(session, job.inputs);
   const auto naming = job.by_library ? CallTree::Naming::library : CallTree::Naming::function;
   const std::string metric = wanted_metric(job.metric, job.cpu);

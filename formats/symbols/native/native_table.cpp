@@ -57,13 +57,13 @@ class AnswerReader {
 
 }  // namespace
 
-NativeTable::NativeTable(std::shared_ptr<WorkerPool> pool, NativeFile file,
+NativeTable::NativeTable(WorkerPool& pool, std::unique_ptr<HeldFile> file,
                          const protocol::Slice& slice, ModuleId id, const Options& options,
                          const Fetch& fetch)
-    : pool_(std::move(pool)),
+    : pool_(pool),
       file_(std::move(file)),
       os_(slice.os),
-      source_{file_.path, slice.debug_id, options.system, real_path(options.sysroot)} {
+      source_{file_->path(), slice.debug_id, options.system, real_path(options.sysroot)} {
   protocol::Opened opened = open();
   if (!opened.missing_supplement.empty() && fetch) {
     if (const auto supplement = fetch(opened.missing_supplement)) {
@@ -73,11 +73,11 @@ NativeTable::NativeTable(std::shared_ptr<WorkerPool> pool, NativeFile file,
   }
   has_code_ = opened.has_code;
   info_ = {std::move(id), opened.has_debug_info, std::move(opened.segments),
-           opened.memory_bytes + std::min<std::uint64_t>(max_known_bytes, opened.memory_bytes)};
+           opened.memory_bytes + std::min<std::uint64_t>(max_known_bytes, opened.memory_bytes), file_->scratch_bytes()};
 }
 
 protocol::Opened NativeTable::open() const {
-  seat_.emplace(*pool_);
+  seat_.emplace(pool_);
   protocol::Opened opened;
   ask(protocol::Open{}, [&](protocol::Opened part) { opened = std::move(part); });
   return opened;
@@ -88,8 +88,11 @@ void NativeTable::send(protocol::Question question, const PartHandler& on_part) 
     throw Error(failure_);
   }
   try {
-    warnings_ = seat_->ask({std::move(question), source_}, file_.file, on_part);
+    file_->use([&](const File& file) {
+      warnings_ = seat_->ask({std::move(question), source_}, file, on_part);
+    });
   } catch (const Error& error) {
+    rethrow_if_fatal();
     failure_ = error.what();
     throw;
   }
@@ -164,6 +167,18 @@ Disassembly NativeTable::disassemble(std::uint64_t start, std::uint64_t size,
 std::vector<Warning> NativeTable::warnings() const {
   const std::lock_guard lock(mutex_);
   return warnings_;
+}
+
+bool NativeTable::is_current() const {
+  const std::lock_guard lock(mutex_);
+  bool is_current = false;
+  try {
+    ask(protocol::IsCurrent{}, [&](bool answer) { is_current = answer; });
+  } catch (const Error&) {
+    rethrow_if_fatal();
+    return false;
+  }
+  return is_current;
 }
 
 void NativeTable::write_breakpad(Sink& out) const {

@@ -5,17 +5,12 @@
 #include <unordered_map>
 
 #include "base/bytes/sink.h"
+#include "formats/symbols/held_file.h"
 #include "formats/symbols/native/encoding.h"
 #include "formats/symbols/native/worker_pool.h"
 #include "model/symbol_table.h"
 
 namespace symbolicate {
-
-/// A native file, held open so that it may be renamed or removed meanwhile.
-struct NativeFile {
-  File file;
-  std::string path{};  ///< Empty for a mere copy.
-};
 
 /// The symbols of an ELF, Mach-O, PE or PDB file, which a worker holds open.
 class NativeTable final : public SymbolTable, public ModuleBinary {
@@ -23,13 +18,14 @@ class NativeTable final : public SymbolTable, public ModuleBinary {
   using Fetch = std::function<std::optional<std::string>(const std::string& build_id)>;
 
   /// Opens `slice` of `file`, known as `id`. `fetch`, if set, gets a dwz file that is not local.
-  NativeTable(std::shared_ptr<WorkerPool> pool, NativeFile file, const protocol::Slice& slice,
+  NativeTable(WorkerPool& pool, std::unique_ptr<HeldFile> file, const protocol::Slice& slice,
               ModuleId id, const Options& options, const Fetch& fetch);
 
   [[nodiscard]] const SymbolTableInfo& info() const override { return info_; }
   [[nodiscard]] Symbols lookup(std::span<const std::uint64_t> addresses) const override;
   [[nodiscard]] std::optional<std::uint64_t> address_of(std::string_view name) const override;
   [[nodiscard]] std::vector<Warning> warnings() const override;
+  [[nodiscard]] bool is_current() const override;
   [[nodiscard]] const ModuleBinary* binary() const override { return has_code_ ? this : nullptr; }
 
   [[nodiscard]] std::span<const Segment> segments() const override { return info_.segments; }
@@ -57,8 +53,8 @@ class NativeTable final : public SymbolTable, public ModuleBinary {
   protocol::Opened open() const;
   Symbols ask_about(std::vector<std::uint64_t> addresses) const;
 
-  std::shared_ptr<WorkerPool> pool_;
-  NativeFile file_;
+  WorkerPool& pool_;
+  std::unique_ptr<HeldFile> file_;
   std::string os_;
   protocol::Source source_;
   SymbolTableInfo info_;
