@@ -31,7 +31,8 @@ class SymbolSource {
   /// A table is returned only after its identity has been checked. An Error counts as `corrupt`.
   [[nodiscard]] virtual SearchResult find(const Wanted& wanted) const = 0;
   /// Its files of any kind whose base names pass, if it can list them.
-  [[nodiscard]] virtual std::vector<FileRef> files(const FileFinder::NameTest& /*is_wanted*/) const {
+  [[nodiscard]] virtual std::vector<FileRef> files(
+      const FileFinder::NameTest& /*is_wanted*/) const {
     return {};
   }
   /// The Android packages that it has, and that may be the one that a profile calls `apk`.

@@ -11,6 +11,7 @@
 #include "formats/profiles/reader.h"
 #include "model/weigher.h"
 #include "symbolicator/analyses/health.h"
+#include "symbolicator/finder.h"
 #include "symbolicator/resolver.h"
 #include "symbolicator/transforms/prune.h"
 #include "symbolicator/transforms/select.h"
@@ -89,10 +90,13 @@ class Pipeline {
     const OpenInput& input = batch_.inputs[file.input];
     ProfileReport report{input.name, input.is_collection ? file.file.name : ""};
     try {
+      const SearchFinder finder(session_.search, input.sources);
       auto profile = read_profile(file.file.open(), {.options = session_.options,
                                                      .budget = session_.budget,
                                                      .for_rewriting = steps_.for_rewriting,
                                                      .named_by_user = !input.is_collection,
+                                                     .finder = &finder,
+                                                     .file = &file.file,
                                                      .for_pprof = steps_.for_pprof});
       if (!profile) {
         return std::nullopt;

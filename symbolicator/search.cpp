@@ -18,8 +18,7 @@ namespace symbolicate {
 namespace {
 
 ModuleStatus status_of(const Error& error) {
-  return kind_of(error) == ErrorKind::network ? ModuleStatus::unreachable
-                                                             : ModuleStatus::corrupt;
+  return kind_of(error) == ErrorKind::network ? ModuleStatus::unreachable : ModuleStatus::corrupt;
 }
 
 }  // namespace

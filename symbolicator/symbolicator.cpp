@@ -10,7 +10,8 @@
 
 namespace symbolicate {
 
-Symbolicator::Symbolicator(Options options) : options_(std::move(options)), store_(std::make_shared<SymbolStore>(options_)) {
+Symbolicator::Symbolicator(Options options)
+    : options_(std::move(options)), store_(std::make_shared<SymbolStore>(options_)) {
   const auto require = [](const std::string& path) {
     if (!path_exists(path)) {
       throw UsageError(path + ": no such file or directory");

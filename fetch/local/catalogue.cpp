@@ -97,8 +97,8 @@ void Catalogue::add_archive(const FileRef& zip, int depth) {
   const bool is_apk =
       is_package_name(zip.name) || std::ranges::any_of(listing.members, is_manifest);
   if (is_apk) {
- apks_.push_back(zip);
-}
+    apks_.push_back(zip);
+  }
   add_members(std::move(listing.members), is_apk, depth);
 }
 

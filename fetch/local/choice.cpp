@@ -69,7 +69,7 @@ void Choice::consider(Candidates candidates) {
     const ExpectedAbi expected(wanted_, context_.options);
     std::ranges::stable_sort(candidates, {}, [&](const auto& candidate) {
       return std::pair(!expected.admits(abi_in_path(candidate->file.name)),
- wanted_.need == Need::binary ? -candidate->rank() : candidate->rank());
+                       wanted_.need == Need::binary ? -candidate->rank() : candidate->rank());
     });
   }
 

@@ -124,7 +124,8 @@ class LocalSource final : public SymbolSource {
     if (all.lone_file) {
       Miss miss = lone_file_miss_.get([&] { return describe(*all.lone_file); });
       // Its damage is no fault of this module's if it is called after another.
-      if (miss.status != ModuleStatus::missing && std::ranges::any_of(wanted.neighbours, [&](const ModuleId& other) {
+      if (miss.status != ModuleStatus::missing &&
+          std::ranges::any_of(wanted.neighbours, [&](const ModuleId& other) {
             return !all.catalogue.named_after(other).empty();
           })) {
         miss.status = ModuleStatus::missing;

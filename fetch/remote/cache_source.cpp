@@ -33,7 +33,8 @@ class CacheSource final : public SymbolSource {
       return std::nullopt;
     }
     const Receipt receipt = network_->cache->use(entry);
-    auto result = open_symbol_file(file_on_disk(path), wanted.module, network_->context, wanted.need);
+    auto result =
+        open_symbol_file(file_on_disk(path), wanted.module, network_->context, wanted.need);
     if (const auto* found = std::get_if<Found>(&result)) {
       if (!found->fulfils(wanted.need)) {
         network_->note_served(wanted.module, receipt.source);

@@ -13,7 +13,10 @@ Libcurl load() {
           function("curl_easy_reset"),   function("curl_easy_setopt"),
           function("curl_easy_perform"), function("curl_easy_getinfo"),
           function("curl_easy_header"),  function("curl_easy_strerror"),
-          function("curl_slist_append"), function("curl_slist_free_all"),function("curl_url"), function("curl_url_cleanup"), function("curl_url_get"), function("curl_url_set"), function("curl_free")};
+          function("curl_slist_append"), function("curl_slist_free_all"),
+          function("curl_url"),          function("curl_url_cleanup"),
+          function("curl_url_get"),      function("curl_url_set"),
+          function("curl_free")};
 }
 
 }  // namespace

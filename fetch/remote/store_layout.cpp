@@ -24,8 +24,9 @@ constexpr std::size_t time_stamp_digits = 8;
 
 /// Whether the code id is a PE file's time stamp and size.
 bool has_windows_code_id(const ModuleId& module) {
-  return module.code_id.size() > time_stamp_digits && module.code_id.size() <= 2 * time_stamp_digits &&
-         is_safe_file_name(module.name) && (is_pdb(module) || module.debug_id.empty());
+  return module.code_id.size() > time_stamp_digits &&
+         module.code_id.size() <= 2 * time_stamp_digits && is_safe_file_name(module.name) &&
+         (is_pdb(module) || module.debug_id.empty());
 }
 
 /// The places of `file` in the folder "name/id". Tools agree on upper case for the first digits of

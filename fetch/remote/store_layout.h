@@ -17,6 +17,7 @@ struct StoreFile {
 };
 
 /// What to ask such a store for, best first. Nothing if the module lacks the id that it goes by.
-[[nodiscard]] std::vector<StoreFile> files_in_store(StoreKind kind, const ModuleId& module, Need need);
+[[nodiscard]] std::vector<StoreFile> files_in_store(StoreKind kind, const ModuleId& module,
+                                                    Need need);
 
 }  // namespace symbolicate

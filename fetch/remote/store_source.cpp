@@ -40,7 +40,8 @@ class StoreSource final : public SymbolSource {
     const ModuleId& module = wanted.module;
     const auto files = files_in_store(kind_, module, wanted.need);
     // The search goes on past a bare symbol table from the cache, but not to fetch it again.
-    if (files.empty() || !is_worth_asking_for(module) || (wanted.need == Need::symbols && network_->was_served(module, name()))) {
+    if (files.empty() || !is_worth_asking_for(module) ||
+        (wanted.need == Need::symbols && network_->was_served(module, name()))) {
       return Miss{};
     }
     if (network_->context.options.offline) {
@@ -82,8 +83,8 @@ class StoreSource final : public SymbolSource {
     } else if (auto warning = download.publish(file.entry, {name()})) {
       found->warnings.push_back(std::move(*warning));
     } else if (network_->cache) {
- network_->context.store->note_move(found->table, file_on_disk(reply.path), module);
-}
+      network_->context.store->note_move(found->table, file_on_disk(reply.path), module);
+    }
     return result;
   }
 

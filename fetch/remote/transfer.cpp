@@ -214,9 +214,8 @@ Transfer Connection::transfer(const HttpRequest& request, const File& body, cons
   libcurl().easy_setopt(curl, CURLOPT_XFERINFODATA, &receiver);
 
   const CURLcode code = libcurl().easy_perform(curl);
-  Transfer result = code == CURLE_OK
-                        ? finished_transfer(curl)
-                        : failed_transfer(curl, code, details.data(), options);
+  Transfer result = code == CURLE_OK ? finished_transfer(curl)
+                                     : failed_transfer(curl, code, details.data(), options);
   libcurl().easy_reset(curl);  // Forgets the pointers into this frame, and keeps the connections.
   if (receiver.failure) {
     std::rethrow_exception(receiver.failure);

@@ -31,18 +31,21 @@ class ParsedUrl {
     return text != nullptr ? text : "";
   }
 
-  /// Null removes the part.
-  void set(CURLUPart part, const char* text) { libcurl().url_set(url_.get(), part, text, 0); }
+  void remove(CURLUPart part) { libcurl().url_set(url_.get(), part, nullptr, 0); }
 
   [[nodiscard]] std::string path_without_final_slashes() const {
     const std::string path = get(CURLUPART_PATH);
     return path.substr(0, path.find_last_not_of('/') + 1);
   }
 
+  /// `path` begins with a slash.
   [[nodiscard]] std::string with_path(const std::string& path) {
-    set(CURLUPART_PATH, path.c_str());
-    set(CURLUPART_FRAGMENT, nullptr);
-    return get(CURLUPART_URL);
+    // Not set as a part, since libcurl would then change the case of its escapes.
+    const std::string query = get(CURLUPART_QUERY);
+    for (const CURLUPart part : {CURLUPART_PATH, CURLUPART_QUERY, CURLUPART_FRAGMENT}) {
+      remove(part);
+    }
+    return get(CURLUPART_URL) + path.substr(1) + (query.empty() ? "" : "?" + query);
   }
 
  private:
@@ -70,7 +73,7 @@ std::string public_url(std::string_view url) {
   // A query goes too: that is where signed URLs and access tokens keep their secret.
   for (const CURLUPart part :
        {CURLUPART_USER, CURLUPART_PASSWORD, CURLUPART_QUERY, CURLUPART_FRAGMENT}) {
-    parsed.set(part, nullptr);
+    parsed.remove(part);
   }
   std::string shown = parsed.get(CURLUPART_URL).substr(scheme.size());
   if (parsed.get(CURLUPART_PATH) == "/" && !contains(url, shown)) {
@@ -94,8 +97,9 @@ std::string join_url(std::string_view base, std::string_view path) {
 std::string remove_path_suffix(std::string_view url, std::string_view suffix) {
   ParsedUrl parsed(url);
   const std::string path = parsed.path_without_final_slashes();
-  return path.ends_with(suffix) ? parsed.with_path(path.substr(0, path.size() - suffix.size()) + "/")
-                                : std::string(url);
+  return path.ends_with(suffix)
+             ? parsed.with_path(path.substr(0, path.size() - suffix.size()) + "/")
+             : std::string(url);
 }
 
 std::string encode_path(std::string_view path) {

@@ -59,7 +59,8 @@ class SystemSource final : public SymbolSource {
     }
     for (const FileRef& file : files) {
       if (const auto* found = std::get_if<Found>(&best);
-          found && found->fulfils(wanted.need) && (found->verified || wanted.need == Need::symbols)) {
+          found && found->fulfils(wanted.need) &&
+          (found->verified || wanted.need == Need::symbols)) {
         break;
       }
       SearchResult result = open_symbol_file(file, module, context_, wanted.need);
@@ -76,7 +77,8 @@ class SystemSource final : public SymbolSource {
 
   [[nodiscard]] std::vector<FileRef> packages(const ModuleId& apk) const override {
     // As for a library without an id, only a sysroot says that these are the profiled files.
-    const bool is_vouched_for = !sysroot_.is_host() || context_.options.ignore_id || !apk.code_id.empty();
+    const bool is_vouched_for =
+        !sysroot_.is_host() || context_.options.ignore_id || !apk.code_id.empty();
     const auto path = is_vouched_for ? sysroot_.find_file(apk.path) : std::nullopt;
     return path ? std::vector{file_on_disk(*path)} : std::vector<FileRef>{};
   }

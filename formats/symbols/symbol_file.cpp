@@ -120,7 +120,7 @@ SymbolContext make_symbol_context(const Options& options, ThreadBudget& budget, 
 }
 
 SearchResult open_symbol_file(const FileRef& file, const ModuleId& wanted,
- const SymbolContext& context, Need need) {
+                              const SymbolContext& context, Need need) {
   try {
     Miss miss;
     auto table = context.store->get(file, wanted, context.options.max_open_bytes, [&] {

@@ -66,7 +66,8 @@ struct SymbolContext {
 /// is in normal form and empty if any module will do. Identity is checked before the bulk is read.
 /// A damaged file is a `corrupt` miss, and a file of another kind a `missing` one.
 [[nodiscard]] SearchResult open_symbol_file(const FileRef& file, const ModuleId& wanted,
- const SymbolContext& context, Need need = Need::symbols);
+                                            const SymbolContext& context,
+                                            Need need = Need::symbols);
 
 /// The modules that a symbol file describes, several for a fat one, at the least cost. None for a
 /// file of another kind, or a damaged one.

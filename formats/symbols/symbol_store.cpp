@@ -69,9 +69,10 @@ SymbolStore::Usage SymbolStore::usage() {
 std::shared_ptr<SymbolStore::Slot> SymbolStore::slot_of(const FileRef& file,
                                                         const ModuleId& module) {
   // The ids choose among the modules of a fat file.
-  const std::string key = module.debug_id.empty()
-                              ? fmt::format("{}\n{}\n{}", file.location, module.code_id, module.arch)
-                              : fmt::format("{}\n{}", file.location, module.debug_id);
+  const std::string key =
+      module.debug_id.empty()
+          ? fmt::format("{}\n{}\n{}", file.location, module.code_id, module.arch)
+          : fmt::format("{}\n{}", file.location, module.debug_id);
   const std::scoped_lock lock(mutex_);
   if (slots_.size() >= slots_before_sweep_) {
     std::erase_if(slots_, [](const auto& entry) {

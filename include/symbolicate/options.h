@@ -26,10 +26,10 @@ struct Options {
   std::string sysroot = "/";  ///< Where the profiled machine's files are.
   bool ignore_id = false;     ///< Accept symbols of another build, as `unverified`.
 
-  std::vector<std::string> servers{};     ///< Base URLs of the symbolication API.
-  std::vector<std::string> debuginfod{};  ///< Base URLs of debuginfod servers.
-  std::vector<std::string> symsrv{};      ///< Base URLs of Microsoft symbol stores.
-  bool offline = false;                   ///< Make no connection; the cache still serves.
+  std::vector<std::string> servers{};      ///< Base URLs of the symbolication API.
+  std::vector<std::string> debuginfod{};   ///< Base URLs of debuginfod servers.
+  std::vector<std::string> symsrv{};       ///< Base URLs of Microsoft symbol stores.
+  bool offline = false;                    ///< Make no connection; the cache still serves.
   unsigned network_timeout_seconds = 300;  ///< How long a connected server may stay silent.
   bool cache = true;
   std::string cache_dir{};  ///< Empty: `$XDG_CACHE_HOME/symbolicate`.

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "base/bytes/sink.h"
-#include "symbolicator/server/request.h"
 #include "symbolicator/server/module_lookup.h"
+#include "symbolicator/server/request.h"
 
 namespace symbolicate::server {
 

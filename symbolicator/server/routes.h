@@ -4,8 +4,8 @@
 #include <string_view>
 
 #include "symbolicator/server/listener.h"
-#include "symbolicator/server/offer.h"
 #include "symbolicator/server/module_lookup.h"
+#include "symbolicator/server/offer.h"
 
 namespace symbolicate::server {
 

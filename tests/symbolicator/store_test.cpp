@@ -5,6 +5,7 @@
 
 #include "base/bytes/file.h"
 #include "base/bytes/scratch.h"
+#include "symbolicate/analysis.h"
 #include "symbolicate/symbolicator.h"
 #include "symbolicator/finder.h"
 #include "symbolicator/session.h"
@@ -16,7 +17,8 @@ namespace {
 constexpr const char* stored_id = "0123456789ABCDEF0123456789ABCDEF0";
 
 /// Writes in place, as `cp` does.
-void write_sym(const std::string& path, std::string_view function, std::string_view id = stored_id) {
+void write_sym(const std::string& path, std::string_view function,
+               std::string_view id = stored_id) {
   std::ofstream(path) << "MODULE Linux x86_64 " << id << " libt.so\nFUNC 1000 10 0 " << function
                       << "\n";
 }
@@ -48,9 +50,9 @@ struct SymbolFolder {
 TEST_CASE("a later call gets the very table of an earlier one") {
   const std::string zip = testdata("demo/symbols.zip");
   const Symbolicator of_zip({.symbols = {zip}, .system = false, .cache = false});
-  const Report report = of_zip.run({.inputs = {testdata("demo/profiles.zip")},
-                                    .on_output = [](std::string_view, std::string_view) {}});
-  const auto resolved = std::ranges::find(report.modules, ModuleStatus::resolved, &ModuleReport::status);
+  const Report report = check(of_zip, {.inputs = {testdata("demo/profiles.zip")}});
+  const auto resolved =
+      std::ranges::find(report.modules, ModuleStatus::resolved, &ModuleReport::status);
   REQUIRE(resolved != report.modules.end());
   const std::size_t open_after_run = Session(of_zip).store->usage().tables;
   CHECK(open_after_run > 0);

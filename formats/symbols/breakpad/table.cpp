@@ -139,7 +139,8 @@ void append(const Symbols& later, Symbols& all) {
 
 class BreakpadTable final : public SymbolTable {
  public:
-  BreakpadTable(ModuleId id, std::unique_ptr<HeldFile> file, SymIndex index, bool lacks_newline, ThreadBudget& budget)
+  BreakpadTable(ModuleId id, std::unique_ptr<HeldFile> file, SymIndex index, bool lacks_newline,
+                ThreadBudget& budget)
       : info_{std::move(id), !index.functions.empty()},
         file_(std::move(file)),
         index_(std::move(index)),
@@ -182,7 +183,8 @@ class BreakpadTable final : public SymbolTable {
   }
 
  private:
-  [[nodiscard]] Symbols lookup_in(const File& file, std::span<const std::uint64_t> addresses) const {
+  [[nodiscard]] Symbols lookup_in(const File& file,
+                                  std::span<const std::uint64_t> addresses) const {
     constexpr std::size_t least_part_size = 10'000;
     std::vector<Symbols> parts(
         std::clamp<std::size_t>(addresses.size() / least_part_size, 1, budget_.count()));
@@ -200,7 +202,8 @@ class BreakpadTable final : public SymbolTable {
     return std::move(parts.front());
   }
 
-  [[nodiscard]] std::optional<std::uint64_t> address_in(const File& file, std::string_view name) const {
+  [[nodiscard]] std::optional<std::uint64_t> address_in(const File& file,
+                                                        std::string_view name) const {
     const std::string wanted = demangle(name);
     std::set<std::uint64_t> matches;
     Buffer buffer;
@@ -231,7 +234,8 @@ class BreakpadTable final : public SymbolTable {
 }  // namespace
 
 std::shared_ptr<const SymbolTable> open_table(ModuleId id, Stream& text,
-                                              std::unique_ptr<HeldFile> on_disk, ThreadBudget& budget) {
+                                              std::unique_ptr<HeldFile> on_disk,
+                                              ThreadBudget& budget) {
   constexpr std::size_t piece_size = std::size_t{256} << 10;
   const bool needs_copy = !on_disk;
   auto copy = needs_copy ? std::optional(File::anonymous()) : std::nullopt;

@@ -124,7 +124,7 @@ bool is_native_file(std::string_view head) {
 }
 
 TableOrMiss open_native_file(const NativeInput& input, const ModuleId& wanted,
-                              const SymbolContext& context) {
+                             const SymbolContext& context) {
   const FileRef& file = input.file;
   if (const std::string build_id = build_id_in_head(input.content.head()); !build_id.empty()) {
     const Slice seen{.debug_id = debug_id_of_build_id(build_id), .code_id = build_id};

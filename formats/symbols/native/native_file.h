@@ -19,7 +19,7 @@ struct NativeInput {
 
 /// `open_symbol_file` for it. Throws Error if it is damaged.
 [[nodiscard]] TableOrMiss open_native_file(const NativeInput& input, const ModuleId& wanted,
-                                            const SymbolContext& context);
+                                           const SymbolContext& context);
 
 /// `identify_symbol_file`, likewise.
 [[nodiscard]] std::vector<ModuleId> identify_native_file(const NativeInput& input,

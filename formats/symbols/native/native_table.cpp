@@ -73,7 +73,8 @@ NativeTable::NativeTable(WorkerPool& pool, std::unique_ptr<HeldFile> file,
   }
   has_code_ = opened.has_code;
   info_ = {std::move(id), opened.has_debug_info, std::move(opened.segments),
-           opened.memory_bytes + std::min<std::uint64_t>(max_known_bytes, opened.memory_bytes), file_->scratch_bytes()};
+           opened.memory_bytes + std::min<std::uint64_t>(max_known_bytes, opened.memory_bytes),
+           file_->scratch_bytes()};
 }
 
 protocol::Opened NativeTable::open() const {

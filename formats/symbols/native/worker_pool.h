@@ -11,7 +11,8 @@
 
 namespace symbolicate {
 
-/// The few processes that read all native files of one Symbolicator. Any number of threads may use it.
+/// The few processes that read all native files of one Symbolicator. Any number of threads may use
+/// it.
 class WorkerPool {
   struct Member;
 
