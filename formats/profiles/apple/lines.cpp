@@ -109,6 +109,7 @@ FrameText parse_crash_frame(std::string_view text) {
     at = text.find("0x", at + 1);
   }
   if (at == npos) {
+    frame.symbol = text.starts_with('<') ? text : "";
     return frame;
   }
   frame.module = trim(text.substr(0, at));
@@ -124,6 +125,12 @@ FrameText parse_crash_frame(std::string_view text) {
   }
   frame.offset = take_offset(text).value_or(0);
   frame.base = parse_address(text);
+  // Without a symbol, backtrace_symbols() gives the offset from the module, under its name.
+  constexpr std::uint64_t page_size = 4096;
+  if ((text == frame.module || text.ends_with("mh_execute_header")) &&
+      frame.offset <= frame.address && (frame.address - frame.offset) % page_size == 0) {
+    frame.base = frame.address - frame.offset;
+  }
   frame.symbol = frame.base != no_address || text == "0" ? "" : text;
   if (frame.module == "???") {
     frame.module = {};
@@ -171,6 +178,9 @@ std::optional<ThreadLine> parse_crash_thread(std::string_view text) {
   ThreadLine thread{.tid = std::string(take_while(text, is_digit))};
   thread.is_main = thread.tid == "0";
   thread.has_crashed = consume_prefix(text, " Crashed");
+  if (!consume_prefix(text, " Attributed")) {  // The thread that a watchdog or a limit blames.
+    consume_prefix(text, " Highlighted");
+  }
   thread.only_names = consume_prefix(text, " name");
   if (thread.tid.empty() || take_while(text, [](char c) { return c == ':'; }).empty()) {
     return std::nullopt;
@@ -252,6 +262,11 @@ ModuleId module_of(std::string_view path, std::string_view uuid) {
   id.debug_id = normal_debug_id(uuid);
   id.code_id = id.debug_id.substr(0, 32);
   return id;
+}
+
+bool names_function(std::string_view symbol, std::uint64_t offset) {
+  return offset <= std::uint64_t{1} << 20 && symbol != "<redacted>" &&
+         !symbol.ends_with("mh_execute_header");
 }
 
 double parse_date(std::string_view text) {

@@ -63,9 +63,8 @@ struct Image {
 /// "2025-03-04 10:00:00.000 +0100" in milliseconds since 1970; 0 for anything else.
 [[nodiscard]] double parse_date(std::string_view text);
 
-/// Apple's tools name code after the nearest exported symbol, however far away that is.
-[[nodiscard]] constexpr bool is_plausible_offset(std::uint64_t offset) {
-  return offset <= std::uint64_t{1} << 20;
-}
+/// Whether a printed symbol, `offset` bytes before an address, can be the function there. Apple's
+/// tools name code after the nearest exported symbol, however far away that is and whatever it is.
+[[nodiscard]] bool names_function(std::string_view symbol, std::uint64_t offset);
 
 }  // namespace symbolicate::apple

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/bytes/text_stream.h"
+#include "formats/profiles/apple/backtraces.h"
 #include "formats/profiles/apple/recognise.h"
 #include "formats/profiles/apple/report_tree.h"
 #include "formats/profiles/apple/rewriter.h"
@@ -16,14 +17,16 @@ namespace {
 
 constexpr std::size_t no_column = ~std::size_t{0};
 
-/// "1 millisecond" or "100ms", in milliseconds; 1 for anything else.
-double parse_interval(std::string_view text) {
+/// "1 millisecond" or "100ms", in milliseconds. Nothing for steps of bytes, cycles or wakeups.
+std::optional<double> parse_interval(std::string_view text) {
   const auto number = parse_real(take_while(text, [](char c) { return is_digit(c) || c == '.'; }));
   const auto unit = take_word(text);
-  const double scale = unit.starts_with("micro") || unit.starts_with("us") ? 0.001
-                       : unit.starts_with('s')                             ? 1000
-                                                                           : 1;
-  return number && *number > 0 && *number < 1e9 ? *number * scale : 1;
+  const double scale = unit.starts_with("micro") || unit.starts_with("us")   ? 0.001
+                       : unit.starts_with("milli") || unit.starts_with("ms") ? 1
+                       : unit.starts_with("sec") || unit == "s"              ? 1000
+                                                                             : 0;
+  return number && *number * scale > 0 && *number < 1e9 ? std::optional(*number * scale)
+                                                        : std::nullopt;
 }
 
 /// The three reports are alike: for each process some keys, its threads, then its images.
@@ -81,6 +84,10 @@ class ReportReader {
     } else if (is_threadless(line) || (stray_line_ == 0 && tree_.is_open())) {
       kind_ == ReportKind::crash ? add_numbered_frame(line) : add_tree_line(line);
     } else if (stray_line_ != 0 && parse_frame(line.text, kind_).address != no_address) {
+      if (!title_.empty()) {
+        open_backtrace();
+        return add_numbered_frame(line);
+      }
       recording_.damaged(stray_line_, "it is not a thread, so the frames below it have none");
       doubt_if_incomplete();
       close_thread();
@@ -109,13 +116,50 @@ class ReportReader {
       damaged("it is not an image");
     } else if (in_images_) {
       in_images_ = !after_blank;
-    } else if (text.starts_with('<') || text.starts_with("(0x")) {
-      return;  // The state of a thread, or a backtrace that is only a list of addresses.
+    } else if (text.starts_with('<') || (kind_ == ReportKind::crash && add_backtrace_line(text))) {
+      return;  // The first tells the state of a thread.
     } else if (!tree_.is_open() || stray_line_ != 0 || (after_blank && !unended_)) {
       stray_line_ = number_;
+      title_.clear();
     } else {
       damaged("it is neither a thread nor a frame");
     }
+  }
+
+  /// A line of a crash report that belongs to a stack, though it is no numbered frame.
+  bool add_backtrace_line(std::string_view text) {
+    if (is_recursion_note(text) && !backtrace_.empty() && stray_line_ == 0) {
+      if (contains(text, "ELIDED")) {
+        backtrace_.emplace_back(frames_.add(elided_recursion), 0);
+      }
+      return true;
+    }
+    const auto list = in_list_ || text.starts_with('(') || text == ")" ? parse_address_list(text)
+                                                                       : std::nullopt;
+    if (list) {
+      const bool has_stack = tree_.is_open() && stray_line_ == 0 && (in_list_ || backtrace_.empty());
+      if (!list->empty() && !has_stack) {
+        open_backtrace();
+      }
+      for (const std::string& frame : *list) {
+        backtrace_.emplace_back(frames_.add(frame), 0);
+      }
+      in_list_ = !list->empty();
+      if (text.ends_with(')')) {
+        close_thread();
+      }
+      return true;
+    }
+    if (std::string title = backtrace_title(text); !title.empty()) {
+      title_ = std::move(title);
+      stray_line_ = number_;
+      return true;
+    }
+    return false;
+  }
+
+  void open_backtrace() {
+    open_thread({.name = title_.empty() ? "Backtrace" : title_, .all_callers = true}, std::nullopt);
   }
 
   bool add_heading(std::string_view text) {
@@ -129,13 +173,16 @@ class ReportReader {
       const auto pid = text.rfind(" (pid ");
       name_process(text.substr(0, pid),
                    text_after(text.substr(std::min(pid, text.size())), "pid "));
-      meta().interval = parse_interval(text_after(text, ") every "));
+      set_interval(parse_interval(text_after(text, ") every ")).value_or(1));
     } else if (text.starts_with("Process:") || text.starts_with("Powerstats for:")) {
       const bool is_powerstats = take_until(text, ':') != "Process";
       name_process(trim(text.substr(0, text.find(" ["))), text_after(text, " ["));
       threadless_ = is_powerstats;
     } else if (consume_prefix(text, "Steps:")) {
-      meta().interval = parse_interval(text_after(text, "("));
+      set_interval(parse_interval(text_after(text, "(")));
+      if (contains(text, " lost")) {
+        recording_.warn("lost-events", "samples were lost: Steps: " + std::string(trim(text)));
+      }
     } else if (consume_prefix(text, "Date/Time:")) {
       meta().start_time = meta().start_time == 0 ? parse_date(text) : meta().start_time;
     } else if (text.starts_with("Binary Images:")) {
@@ -150,6 +197,16 @@ class ReportReader {
       return false;
     }
     return true;
+  }
+
+  void set_interval(std::optional<double> interval) {
+    const bool differs = !recording_.profile.threads.empty() && interval != meta().interval;
+    if (differs && meta().samples_measure_time) {
+      recording_.warn("interval-changed", "its reports were sampled at different intervals, so "
+                                          "their samples can be counted, but not taken for times");
+    }
+    meta().samples_measure_time &= interval && !differs;
+    meta().interval = interval.value_or(1);
   }
 
   ProcessIndex current_process() {
@@ -208,6 +265,8 @@ class ReportReader {
 
   void close_thread() {
     stray_line_ = 0;
+    title_.clear();
+    in_list_ = false;
     for (; !backtrace_.empty(); backtrace_.pop_back()) {
       tree_.add(tree_.depth(), {.number = 1}, backtrace_.back().first, backtrace_.back().second);
     }
@@ -275,6 +334,8 @@ class ReportReader {
   std::uint64_t number_ = 0;
   /// Of the last text between threads, which is no damage unless frames follow it; else 0.
   std::uint64_t stray_line_ = 0;
+  std::string title_;     ///< Of that text, if it announces a stack.
+  bool in_list_ = false;  ///< Of bare addresses.
   bool unended_ = false;  ///< The file ends inside the line at hand.
   bool after_blank_ = false;
   bool threadless_ = false;

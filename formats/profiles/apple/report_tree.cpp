@@ -8,6 +8,17 @@ namespace {
 constexpr std::uint16_t max_inline_depth = 100;
 constexpr std::uint64_t max_count = std::uint64_t{1} << 53;
 
+constexpr std::uint64_t steps_per_line = 4096;
+constexpr std::uint64_t lines_that_add_steps = 2048;
+
+/// "<Kernel mode>" tells the state of some of its caller's samples, and is no frame. A gap in the
+/// stack, "<truncated backtrace>", is one.
+bool notes_state(std::string_view text) {
+  const bool is_bracketed = (text.starts_with('<') && text.ends_with('>')) ||
+                            (text.starts_with('[') && text.ends_with(']'));
+  return is_bracketed && !contains(text, "0x") && !contains(text, "truncated");
+}
+
 }  // namespace
 
 void ReportTree::open(ThreadIndex thread, std::optional<std::uint64_t> total, bool all_callers) {
@@ -72,7 +83,8 @@ bool ReportTree::add(std::size_t depth, const CountedLine& line, Index text,
             .left = line.number,
             .steps = {line.first_step, line.last_step},
             .first_gap = gaps_.size()};
-  if (line.text == "<executing in user space>") {  // Its caller's address is where it was.
+  single_steps_left_ += lines_++ < lines_that_add_steps ? steps_per_line : 0;
+  if (depth > 0 && notes_state(line.text)) {  // Its caller's address is where it was.
     node.text = no_index;
     node.prefix = top_stack(false);
   } else if (is_inlined_into_top(text)) {

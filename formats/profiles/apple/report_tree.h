@@ -9,7 +9,7 @@ namespace symbolicate::apple {
 
 /// A frame's line, as the rewriter needs to know it.
 struct FrameUse {
-  std::uint64_t line = 0;
+  std::uint64_t line = 0;  ///< 0 for a frame that has no line of its own.
   Index text = no_index;
   ProcessIndex process{};
   std::uint64_t self = 0;  ///< The samples that end in it.
@@ -71,7 +71,9 @@ class ReportTree {
   std::size_t doubted_ = 0;  ///< How many nodes, from the thread down.
   std::vector<Steps> gaps_;  ///< The steps of open nodes that no callee has taken.
   /// Past this many, a run of steps becomes one weighted sample, so a count cannot exhaust memory.
-  std::uint64_t single_steps_left_ = std::uint64_t{1} << 23;
+  /// Each line adds to it, up to a limit.
+  std::uint64_t single_steps_left_ = std::uint64_t{1} << 18;
+  std::uint64_t lines_ = 0;
 };
 
 }  // namespace symbolicate::apple

@@ -219,7 +219,9 @@ std::shared_ptr<const Rewriter> make_rewriter(std::shared_ptr<const Buffer> text
   std::vector<PlacedUse> placed;
   placed.reserve(uses.size());
   for (const FrameUse& use : uses) {
-    placed.push_back({use, frames.place_of(use.text, use.process)});
+    if (use.line != 0) {
+      placed.push_back({use, frames.place_of(use.text, use.process)});
+    }
   }
   std::ranges::sort(placed, {}, &PlacedUse::line);
   return std::make_shared<ReportRewriter>(std::move(text), kind, std::move(placed));

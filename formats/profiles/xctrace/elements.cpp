@@ -13,6 +13,8 @@ namespace {
 
 constexpr int max_depth = 16;
 constexpr std::uint64_t max_frames = 1'000'000;
+/// The kernel records at most 512. A few bytes refer to a run, and each time it is gone through.
+constexpr std::uint64_t max_run = 2048;
 constexpr std::uint64_t max_id_gap = 16;
 
 // Most of an export is references, so their two parts are read without a call to the library.
@@ -96,7 +98,11 @@ Value Elements::define(pugi::xml_node node, int depth) {
   } else if (name == "path") {
     value = {0, recording_.file(node.child_value()).row(), Kind::path};
   } else if (name == "text-addresses") {
-    value = define_addresses(node.child_value());
+    value = define_addresses(node);
+  } else if (name == "thread-state") {
+    const std::string_view state = trim(node.child_value());
+    const bool waits = state == "Blocked" || state == "Runnable" || state == "Preempted";
+    value = {waits ? 1U : 0U, no_index, Kind::number};
   } else if (name != "sentinel") {
     value = {parse_decimal(trim(node.child_value())).value_or(0), no_index, Kind::number};
   }
@@ -149,7 +155,7 @@ Value Elements::add_frame(const FrameRow& frame) {
 Value Elements::define_frame(pugi::xml_node node, std::span<const Value> children) {
   const auto address = parse_hex(node.attribute("addr").value()).value_or(no_address);
   std::string_view name = node.attribute("name").value();
-  name = name.starts_with("0x") ? "" : name;
+  name = name.starts_with("0x") || !apple::names_function(name, 0) ? "" : name;
   const Value binary = find(children, Kind::binary);
   const Value source = find(children, Kind::source);
   // Even the innermost address is one past its instruction.
@@ -164,12 +170,16 @@ Value Elements::define_frame(pugi::xml_node node, std::span<const Value> childre
 }
 
 /// Up to Xcode 14.0, a backtrace is runs of decimal addresses, perhaps ended by 0.
-Value Elements::define_addresses(std::string_view text) {
+Value Elements::define_addresses(pugi::xml_node node) {
+  std::string_view text = node.child_value();
   Value run{0, static_cast<Index>(frames_.size()), Kind::frame};
   while (const auto address = parse_decimal(take_word(text))) {
     if (*address != 0) {
       run.number += add_frame(recording_.unplaced_frame("", "", *address)).number;
     }
+  }
+  if (run.number > max_run) {
+    throw Damage{node.offset_debug(), "a run of addresses has more than 2,048"};
   }
   has_bare_addresses_ = true;
   return run;

@@ -58,7 +58,7 @@ class Elements {
   Value define_thread(std::string_view label, std::span<const Value> children);
   Value define_binary(pugi::xml_node node);
   Value define_frame(pugi::xml_node node, std::span<const Value> children);
-  Value define_addresses(std::string_view text);
+  Value define_addresses(pugi::xml_node node);
   Value define_stack(pugi::xml_node node, std::span<const Value> children);
   Value add_frame(const FrameRow& frame);
 

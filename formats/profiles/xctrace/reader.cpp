@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <pugixml.hpp>
+#include <set>
 
 #include "base/scan.h"
 #include "formats/profiles/xctrace/elements.h"
@@ -29,6 +30,7 @@ class Tables {
     columns_.clear();
     if (name != "time-profile" && name != "cpu-profile" && name != "counters-profile") {
       other_table_ = name;
+      unread_tables_.emplace(name);
     } else if (table_.empty() || table_ == name) {
       table_ = name;
       for (const pugi::xml_node column : schema.children("col")) {
@@ -36,8 +38,7 @@ class Tables {
         columns_.push_back(static_cast<std::size_t>(known - mnemonics.begin()));
       }
     } else {
-      recording_.note("several-events",
-                      fmt::format("its table {} was read, and not {}", table_, name));
+      unread_tables_.emplace(name);
     }
   }
 
@@ -59,11 +60,18 @@ class Tables {
     }
     const ThreadIndex owner = cells[thread].kind == Kind::thread ? ThreadIndex(cells[thread].row)
                                                                  : elements_.unknown_thread();
-    recording_.sample(
+    const std::size_t index = recording_.sample(
         owner, cells[stack].kind == Kind::stack ? StackIndex(cells[stack].row) : StackIndex(),
         static_cast<double>(cells[time].number) / 1e6);
-    recording_.profile.threads[owner].samples.cpu_delta.push_back(
-        cells[weight].kind == Kind::number ? static_cast<double>(cells[weight].number) : no_value);
+    Samples& samples = recording_.profile.threads[owner].samples;
+    const auto amount = static_cast<double>(cells[weight].number);
+    // Instruments can sample waiting threads too, and gives them the same weight.
+    samples.cpu_delta.push_back(cells[weight].kind != Kind::number ? no_value
+                                : cells[is_waiting].number != 0    ? 0
+                                                                   : amount);
+    if (events_) {
+      samples.column(events_).set(index, amount);
+    }
   }
 
   [[nodiscard]] bool has_samples_table() const { return !table_.empty(); }
@@ -75,6 +83,9 @@ class Tables {
         each.samples.cpu_delta.clear();
       }
     }
+    for (const std::string& name : unread_tables_) {
+      recording_.note("several-events", fmt::format("its table {} was read, and not {}", table_, name));
+    }
     if (elements_.has_bare_addresses()) {
       recording_.note("no-modules", "it names no binaries; export it with Xcode 14.3 or later");
     }
@@ -83,8 +94,8 @@ class Tables {
   }
 
  private:
-  enum Column : std::size_t { time, thread, weight, stack };
-  static constexpr std::array<std::string_view, 4> mnemonics{"time", "thread", "weight", "stack"};
+  enum Column : std::size_t { time, thread, weight, stack, is_waiting };
+  static constexpr std::array<std::string_view, 5> mnemonics{"time", "thread", "weight", "stack", "thread-state"};
 
   void set_unit(std::string_view element, std::uint64_t first_weight) {
     has_unit_ = true;
@@ -94,6 +105,10 @@ class Tables {
       meta.interval = static_cast<double>(first_weight) / 1e6;
     } else if (element == "cycle-weight") {
       meta.cpu_delta_unit = "variable CPU cycles";
+    } else if (element == "pmc-event") {  // A row stands for so many of a counter's events.
+      events_ = add_metric(recording_.profile, {"events", "events"});
+      recording_.profile.default_metric = "events";
+      meta.samples_measure_time = false;
     }
   }
 
@@ -102,6 +117,8 @@ class Tables {
   std::vector<std::size_t> columns_;  ///< Of the table at hand; none if it is not read.
   std::string table_;
   std::string other_table_;
+  std::set<std::string> unread_tables_;
+  MetricIndex events_;
   bool has_unit_ = false;
 };
 
@@ -146,6 +163,9 @@ class Pieces {
     try {
       const auto result = document_.load_buffer_inplace(
           copy_.data(), copy_.size(), pugi::parse_escapes | pugi::parse_cdata, pugi::encoding_utf8);
+      if (result.status == pugi::status_out_of_memory) {
+        throw std::bad_alloc();
+      }
       if (!result) {
         throw Damage{result.offset, std::string("bad XML: ") + result.description()};
       }
