@@ -8,8 +8,8 @@ namespace {
 class Io final : public Command {
  public:
   void declare(Arguments& arguments) override {
-    arguments.positional("XPERF_CSV", query_.dump.name, Arguments::Need::required,
-                         "What `xperf -i X.etl -o X.csv` wrote, plain or gzipped, or -");
+    arguments.positional("TRACE", query_.dump.name, Arguments::Need::required,
+                         "An .etl file or xperf's dump of one: plain, gzipped, zipped, or -");
     arguments.text("--exe", "NAME", query_.executable,
                    "The browser's executable (default firefox.exe)");
     arguments.integer("--pid", pid_, 1, UINT32_MAX, "The pid of the browser, or of its launcher");
@@ -40,7 +40,8 @@ class Io final : public Command {
           : files_    ? to_talos_files(report)
                       : to_text(report));
     for (const Warning& warning : report.warnings) {
-      print_message("warning: " + query_.dump.name + ": " + warning.message);
+      print_message((warning.note ? "note: " : "warning: ") + query_.dump.name + ": " +
+                    warning.message);
     }
     for (const std::string& gate : report.failed_gates) {
       print_message("TEST-UNEXPECTED-FAIL : xperf: " + gate);  // What Mozilla's CI looks for.
@@ -57,7 +58,8 @@ class Io final : public Command {
   bool files_ = false;
 };
 
-const Registration io_registration("io", "Count a browser's file and network I/O in an xperf dump",
+const Registration io_registration("io",
+                                   "Count a browser's file and network I/O in a Windows trace",
                                    make_command<Io>);
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "fetch/local/local_sources.h"
 #include "fetch/remote/remote.h"
 #include "symbolicator/output/names.h"
+#include "symbolicator/recordings.h"
 
 namespace symbolicate {
 namespace {
@@ -83,6 +84,7 @@ Batch open_inputs(Session& session, std::span<const Input> inputs) {
       open.error = describe_failure();
     }
   }
+  join_recordings(batch, session.options.max_unpacked_bytes);
   return batch;
 }
 

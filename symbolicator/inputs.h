@@ -12,12 +12,13 @@ namespace symbolicate {
 
 /// One of the inputs that the user named.
 struct OpenInput {
-  std::string name{};          ///< As given, but without credentials.
-  bool is_collection = false;  ///< A zip or a directory.
-  std::string error{};         ///< Why it could not be opened; else empty.
-  std::string truncation{};    ///< What a zip that is cut short has lost; else empty.
-  std::string path{};          ///< Where it is on disk; else empty.
-  SourceChain sources{};       ///< The symbols that travel with it.
+  std::string name{};               ///< As given, but without credentials.
+  bool is_collection = false;       ///< A zip or a directory.
+  std::string error{};              ///< Why it could not be opened; else empty.
+  std::string truncation{};         ///< What a zip that is cut short has lost; else empty.
+  std::string path{};               ///< Where it is on disk; else empty.
+  SourceChain sources{};            ///< The symbols that travel with it.
+  bool is_part_of_another = false;  ///< It is among the `parts` of another input's file.
 };
 
 /// A file that may be a profile.
@@ -26,6 +27,7 @@ struct InputFile {
   FileRef file{};
   /// Its path within its input, or its own name, made safe to create under a directory.
   std::string relative_path{};
+  std::vector<FileRef> parts{};  ///< The further files of the same recording.
 };
 
 struct Batch {

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 
 #include "base/bytes/stream.h"
 #include "base/thread_budget.h"
@@ -26,6 +27,8 @@ struct ReadContext {
   const FileRef* file = nullptr;
   /// Whether it will be written whole as pprof, which a reader may have a `Profile::rewriter` for.
   bool for_pprof = false;
+  /// The further files of the same recording.
+  std::span<const FileRef> parts{};
 };
 
 /// Reads a profile of any format, plain or gzipped, recognised by its content. Gives nothing for a

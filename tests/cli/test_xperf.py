@@ -177,3 +177,49 @@ def test_names_are_normalized_as_talos_does(symbolicate):
     rows = "".join(row.replace(r"C:\tmp\profile\prefs.js", name) for name in names)
     files = io(symbolicate, STARTUP.replace(row, rows))["files"][1:]
     assert {file["name"]: file["normalized"] for file in files} == names
+
+
+@pytest.mark.parametrize(
+    "text, cause",
+    [
+        (STARTUP[: STARTUP.rindex("session.json")], "ends inside line"),
+        (STARTUP.replace("0x00000100", "0x0000?100"), "damaged"),
+        (STARTUP.replace("Events Lost: 0", "Events Lost: 3"), "lost 3 events"),
+        (STARTUP[: STARTUP.index("FileIoWrite, 3100")], "before the browser's startup ends"),
+        (without("P-Start"), "began after the browser"),
+    ],
+    ids=range(5),
+)
+def test_the_allowlist_is_not_passed_by_a_part_of_a_dump(symbolicate, text, cause):
+    assert io(symbolicate, text, "--pid", 71)["failed_gates"] == []
+    allow = ("--pid", 71, "--allowlist", REPORTS / "allowlist.json")
+    [gate] = io(symbolicate, text, *allow, code=3)["failed_gates"]
+    assert "cannot be checked" in gate and cause in gate
+
+
+@pytest.mark.parametrize("text", ['# Ours\n{"a": {}}', '// Ours\n{\n"a": {}}', '["a"]'])
+def test_an_allowlist_that_is_nearly_json(symbolicate, text):
+    Path("list").write_text(text)
+    assert "JSON" in symbolicate("io", as_file(STARTUP), "--allowlist", "list", code=1).err
+
+
+def test_file_names_stay_text(symbolicate):
+    for name, cell in [("=1+2", "'=1+2"), ("@a,b", '"\'@a,b"'), ('a"b', '"a""b"')]:
+        dump = as_file(STARTUP.replace(r"C:\tmp\profile\prefs.js", name))
+        assert f"\n{cell}, 2 (main)" in symbolicate("io", dump, "--files-csv").out
+    dump = as_file(STARTUP.replace("prefs.js", "\x1b[2J"))
+    result = symbolicate("io", dump, "--allowlist", REPORTS / "allowlist.json", code=3)
+    assert "\x1b" not in result.out + result.err
+
+
+def test_an_image_that_was_listed_is_gone_once_unloaded(symbolicate):
+    listed = "I-DCStart" + HEAD[HEAD.index("I-Start") + 7 :].split("\n")[0] + "\nEndHeader"
+    text = HEAD.replace("EndHeader", listed) + image("I-DCStart", 50, 0x700000, "a.dll")
+    text += sampled(40, 0x700010) + image("I-End", 100, 0x700000, "a.dll") + sampled(200, 0x700010)
+    assert read(symbolicate, text).stacks == {"a.dll+0x10": 1, "0x700010": 1}
+
+
+def test_samples_of_one_time_and_thread_keep_their_own_stacks(symbolicate):
+    text = HEAD + sampled(100, 0x401000) + stack(100, 0x401000)
+    text += sampled(100, 0x401040) + stack(100, 0x401040, 0x401020)
+    assert read(symbolicate, text, *SYMBOLS).stacks == {"main": 1, "main;work": 1}

@@ -53,7 +53,8 @@ class CrashReader {
     }
     add_stackshot(crash, recording_);
     add_stackshot(crash["stackshot"], recording_);
-    if (contains(to_lower(crash["panicString"].text() + crash["macOSPanicString"].text()), "backtrace")) {
+    if (contains(to_lower(crash["panicString"].text() + crash["macOSPanicString"].text()),
+                 "backtrace")) {
       unread_.insert("the text of the panic");
     }
   }
@@ -118,13 +119,15 @@ class CrashReader {
           unread_.emplace(key);
         }
       };
-      const std::vector<json::Value> items = value.is_array() ? value.elements() : std::vector{value};
+      const std::vector<json::Value> items =
+          value.is_array() ? value.elements() : std::vector{value};
       if (!items.empty() && items.front()["imageOffset"]) {
         add(name, stack_of(items, true, {}));
         continue;
       }
       for (std::size_t i = 0; i < items.size(); ++i) {
-        if (const std::string text = items[i].text(); !items[i].is_string() || contains(text, "0x")) {
+        if (const std::string text = items[i].text();
+            !items[i].is_string() || contains(text, "0x")) {
           add(value.is_array() ? fmt::format("{} {}", name, i) : name, stack_of_text(text));
         }
       }
@@ -177,7 +180,8 @@ class CrashReader {
       if (const auto counted = parse_counted(line, ReportKind::crash)) {
         frames.push_back(frame_of_text(counted->text));
       } else {
-        for (const std::string& frame : parse_address_list(line).value_or(std::vector<std::string>())) {
+        for (const std::string& frame :
+             parse_address_list(line).value_or(std::vector<std::string>())) {
           frames.push_back(frame_of_text(frame));
         }
       }

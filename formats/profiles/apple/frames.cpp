@@ -66,7 +66,8 @@ void Frames::fill() {
 
 FrameRow Frames::frame_of(const Site& site) {
   const FrameText& printed = frames_[site.text];
-  const std::string_view name = names_function(printed.symbol, printed.offset) ? printed.symbol : "";
+  const std::string_view name =
+      names_function(printed.symbol, printed.offset) ? printed.symbol : "";
   const Place place = place_of(site.text, site.process);
   FrameRow frame;
   if (place.library) {

@@ -134,10 +134,11 @@ class ReportReader {
       }
       return true;
     }
-    const auto list = in_list_ || text.starts_with('(') || text == ")" ? parse_address_list(text)
-                                                                       : std::nullopt;
+    const auto list =
+        in_list_ || text.starts_with('(') || text == ")" ? parse_address_list(text) : std::nullopt;
     if (list) {
-      const bool has_stack = tree_.is_open() && stray_line_ == 0 && (in_list_ || backtrace_.empty());
+      const bool has_stack =
+          tree_.is_open() && stray_line_ == 0 && (in_list_ || backtrace_.empty());
       if (!list->empty() && !has_stack) {
         open_backtrace();
       }
@@ -202,8 +203,9 @@ class ReportReader {
   void set_interval(std::optional<double> interval) {
     const bool differs = !recording_.profile.threads.empty() && interval != meta().interval;
     if (differs && meta().samples_measure_time) {
-      recording_.warn("interval-changed", "its reports were sampled at different intervals, so "
-                                          "their samples can be counted, but not taken for times");
+      recording_.warn("interval-changed",
+                      "its reports were sampled at different intervals, so "
+                      "their samples can be counted, but not taken for times");
     }
     meta().samples_measure_time &= interval && !differs;
     meta().interval = interval.value_or(1);

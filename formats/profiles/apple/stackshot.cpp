@@ -8,7 +8,9 @@ namespace {
 class StackshotReader {
  public:
   StackshotReader(const json::Value& shot, Recording& recording)
-      : recording_(recording), images_(shot["binaryImages"].elements()), libraries_(images_.size()) {}
+      : recording_(recording),
+        images_(shot["binaryImages"].elements()),
+        libraries_(images_.size()) {}
 
   void add_process(std::string_view pid, const json::Value& process) {
     const ProcessIndex index = recording_.add_process(process["procname"].text(), pid);
@@ -29,10 +31,10 @@ class StackshotReader {
       place.resize(2);
       const std::uint64_t offset = place[1].unsigned_integer().value_or(no_address);
       const LibraryIndex library = library_of(place[0].unsigned_integer().value_or(no_index));
-      const FrameRow row =
-          library && offset != no_address
-              ? recording_.native_frame("", Address::relative(library, i > 0 ? nudge(offset) : offset))
-              : recording_.unplaced_frame("", "", offset);
+      const FrameRow row = library && offset != no_address
+                               ? recording_.native_frame(
+                                     "", Address::relative(library, i > 0 ? nudge(offset) : offset))
+                               : recording_.unplaced_frame("", "", offset);
       stack = recording_.stack(stack, recording_.frame(row));
     }
     return stack;
@@ -49,7 +51,8 @@ class StackshotReader {
       const std::string uuid = to_upper(facts[0].text());
       ModuleId id = module_of(uuid, uuid);
       id.path.clear();
-      libraries_[image] = id.debug_id.empty() ? LibraryIndex() : recording_.libraries.add({std::move(id)});
+      libraries_[image] =
+          id.debug_id.empty() ? LibraryIndex() : recording_.libraries.add({std::move(id)});
     }
     return *libraries_[image];
   }

@@ -84,7 +84,8 @@ class Tables {
       }
     }
     for (const std::string& name : unread_tables_) {
-      recording_.note("several-events", fmt::format("its table {} was read, and not {}", table_, name));
+      recording_.note("several-events",
+                      fmt::format("its table {} was read, and not {}", table_, name));
     }
     if (elements_.has_bare_addresses()) {
       recording_.note("no-modules", "it names no binaries; export it with Xcode 14.3 or later");
@@ -95,7 +96,8 @@ class Tables {
 
  private:
   enum Column : std::size_t { time, thread, weight, stack, is_waiting };
-  static constexpr std::array<std::string_view, 5> mnemonics{"time", "thread", "weight", "stack", "thread-state"};
+  static constexpr std::array<std::string_view, 5> mnemonics{"time", "thread", "weight", "stack",
+                                                             "thread-state"};
 
   void set_unit(std::string_view element, std::uint64_t first_weight) {
     has_unit_ = true;

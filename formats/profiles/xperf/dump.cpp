@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/scan.h"
+#include "formats/profiles/etl/records.h"
 #include "model/damage.h"
 #include "symbolicate/error.h"
 
@@ -18,7 +19,7 @@ constexpr std::pair<std::string_view, Event> event_names[] = {
     {"P-DCStart", Event::process_found},
     {"P-End", Event::process_end},
     {"T-Start", Event::thread_start},
-    {"T-DCStart", Event::thread_start},
+    {"T-DCStart", Event::thread_found},
     {"T-End", Event::thread_end},
     {"T-DCEnd", Event::thread_end},
     {"ThreadName", Event::thread_name},
@@ -121,7 +122,7 @@ ProcessField Row::process() const {
   if (consume_prefix(field, "\"")) {
     consume_suffix(field, "\"");
   }
-  return {field, negative ? -1 : static_cast<std::int64_t>(*pid)};
+  return {field, negative ? UINT32_MAX : static_cast<std::uint32_t>(*pid)};
 }
 
 bool is_dump(std::string_view head) {
@@ -189,10 +190,7 @@ void Dump::read_summary(std::string_view line) {
     std::string_view text = unpadded(text_after(line, key));
     return take_decimal(text).value_or(0);
   };
-  constexpr std::uint64_t ticks_before_1970 = 116'444'736'000'000'000;  // Of 100 ns, from 1601.
-  const std::uint64_t start =
-      std::max(value("Trace Start:"), ticks_before_1970) - ticks_before_1970;
-  start_time = static_cast<double>(start) / 1e4;
+  start_time = etl::unix_milliseconds(value("Trace Start:"));
   is_32_bit = value("PointerSize:") == 4;
   if (value("Events Lost:") + value("Buffers lost:") > 0) {
     warnings.push_back({"lost-events", fmt::format("the trace lost {} events and {} buffers",

@@ -23,6 +23,7 @@ enum class Event : std::uint8_t {
   process_found,
   process_end,
   thread_start,
+  thread_found,
   thread_end,
   thread_name,
   image_load,
@@ -72,7 +73,7 @@ struct BadField {
 
 struct ProcessField {
   std::string_view name;
-  std::int64_t pid;
+  std::uint32_t pid;  ///< Where xperf prints -1, the largest there is.
 };
 
 class Row {

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <array>
-#include <map>
+#include <optional>
 #include <unordered_map>
 #include <vector>
 
-#include "formats/profiles/xperf/dump.h"
+#include "formats/profiles/etl/trace.h"
 
 namespace symbolicate::io {
 
@@ -18,8 +18,8 @@ struct Amount {
 };
 
 struct FileUse {
-  Index name = no_index;
-  std::uint64_t tid = 0;
+  Index name = no_index;  ///< This and `ProcessActivity::executable` are in the trace's strings.
+  std::uint32_t tid = 0;
   Stage stage = startup;
   bool is_main = false;
   Amount reads{};
@@ -27,13 +27,14 @@ struct FileUse {
 };
 
 struct ProcessActivity {
-  std::string executable{};
-  std::int64_t pid = 0;
+  Index executable = no_index;
+  std::uint32_t pid = 0;
   Index parent = no_index;
-  std::optional<std::uint64_t> start{};  ///< None if it ran before tracing began.
+  std::optional<std::uint64_t> start{};  ///< In ticks. None if it ran before tracing began.
   bool is_content_process = false;
   bool has_threads = false;
   bool has_main_thread = false;
+  bool main_thread_ended = false;
   Stage stage = startup;
   /// By whether the thread is the main one, stage and counter.
   std::array<std::array<std::array<Amount, 4>, 3>, 2> amounts{};
@@ -41,14 +42,15 @@ struct ProcessActivity {
   RowFinder file_finder{};
 };
 
-/// The I/O of every process in a dump. Which of them is the browser shows only at its end.
+/// The I/O of every process in a trace. Which of them is the browser shows only at its end.
 class Activity {
  public:
-  void add(const xperf::Row& row);
+  explicit Activity(const StringTable& strings) : strings_(strings) {}
+
+  void add(const etl::Event& event);
 
   std::vector<ProcessActivity> processes;
-  StringTable file_names;
-  std::vector<std::uint64_t> window_restored;  ///< The times of that event, on any thread.
+  std::vector<std::uint64_t> window_restored;  ///< The ticks of that event, on any thread.
   bool has_file_events = false;
   bool has_network_events = false;
 
@@ -58,17 +60,20 @@ class Activity {
     bool is_main;
   };
 
-  Index start_process(const xperf::Row& row);
-  void start_thread(const xperf::Row& row);
-  void add_marker(const xperf::Row& row);
-  void add_file_event(const xperf::Row& row);
-  void add_network_event(const xperf::Row& row);
+  void take(const etl::ProcessSeen& seen, std::uint64_t ticks);
+  void take(const etl::ThreadSeen& seen, std::uint64_t ticks);
+  void take(const etl::ThreadEnd& end, std::uint64_t ticks);
+  void take(const etl::Milestone& milestone, std::uint64_t ticks);
+  void take(const etl::FileTransfer& transfer, std::uint64_t ticks);
+  void take(const etl::NetworkUse& use, std::uint64_t ticks);
+  template <typename Other>
+  void take(const Other&, std::uint64_t) {}
 
-  std::unordered_map<std::int64_t, Index> live_processes_;
-  std::unordered_map<std::uint64_t, Owner> live_threads_;
-  StringTable connections_;
+  const StringTable& strings_;
+  std::unordered_map<std::uint32_t, Index> live_processes_;
+  std::unordered_map<std::uint32_t, Owner> live_threads_;
   /// By connection: the thread of its first event, and that thread's process then.
-  std::vector<std::pair<std::uint64_t, Index>> connection_owners_;
+  std::unordered_map<Index, std::pair<std::uint32_t, Index>> connection_owners_;
 };
 
 }  // namespace symbolicate::io

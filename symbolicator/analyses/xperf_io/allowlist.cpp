@@ -32,6 +32,13 @@ std::string expand_variables(std::string_view text) {
   return result;
 }
 
+/// A list of paths may begin with "{profile}".
+bool is_json(std::string_view text) {
+  const std::string_view rest = trim(text.substr(text.empty() ? 0 : 1));
+  return (text.starts_with('{') || text.starts_with('[')) &&
+         (rest.empty() || contains("\"}]#/", rest.substr(0, 1)));
+}
+
 }  // namespace
 
 std::string normalize_file_name(std::string_view name) {
@@ -58,9 +65,10 @@ std::string normalize_file_name(std::string_view name) {
 
 void Allowlist::add(Buffer text) {
   std::string_view lines = trim(text.view());
-  const std::string_view second = trim(lines.substr(lines.empty() ? 0 : 1));
-  // A list of paths may begin with "{profile}".
-  if (lines.starts_with('{') && (second.empty() || second[0] == '"' || second[0] == '}')) {
+  if (is_json(lines)) {
+    if (lines.starts_with('[')) {
+      throw Error("a JSON allowlist is an object whose keys are the names, not an array");
+    }
     const json::Document document(std::move(text));
     if (document.cut_at()) {
       throw Error("the JSON is cut short");
@@ -72,6 +80,9 @@ void Allowlist::add(Buffer text) {
     return;
   }
   while (!lines.empty()) {
+    if (is_json(trim(lines))) {
+      throw Error("it has JSON below other lines; JSON cannot have comments or a title");
+    }
     const std::string line = to_lower(expand_variables(trim(take_until(lines, '\n'))));
     std::string_view path = line;
     if (path.empty() || path.starts_with('#')) {

@@ -2,77 +2,103 @@
 
 #include <algorithm>
 
-#include "base/bytes/file.h"
 #include "base/errors.h"
 #include "base/text.h"
-#include "formats/profiles/advice.h"
 #include "symbolicate/io.h"
 #include "symbolicator/analyses/xperf_io/activity.h"
 #include "symbolicator/analyses/xperf_io/allowlist.h"
+#include "symbolicator/analyses/xperf_io/input.h"
 
 namespace symbolicate {
 namespace io {
 namespace {
 
 constexpr std::array stage_names{"startup", "normal", "shutdown"};
-constexpr std::string_view empty_trace_causes =
-    "xperf was not run as an administrator, or mozprofilerprobe.mof is not registered";
 
 const char* thread_class(bool is_main) { return is_main ? "main" : "nonmain"; }
 
-UnmarkedText open_text(const Input& input, const Options& options) {
-  if (!input.bytes && input.name != "-" && !path_exists(input.name)) {
-    throw UsageError("no such file");
-  }
-  auto source = input.bytes         ? stream_of(*input.bytes)
-                : input.name == "-" ? stream_of(File::standard_input())
-                                    : stream_of(File::open(input.name));
-  const std::uint64_t limit = options.max_unpacked_bytes;
-  return remove_byte_order_mark(unpack(std::move(source), limit), limit);
+bool is_gated(const FileIo& file) {
+  return file.thread == thread_class(true) && file.stage == stage_names[startup];
 }
 
-void check_is_dump(std::string_view head) {
-  if (trim(head).empty()) {
-    throw Error(fmt::format("the file is empty; likely causes: {}", empty_trace_causes));
-  }
-  if (!xperf::is_dump(head)) {
-    const std::string advice = advice_for_file(head);
-    throw Error(advice.empty() ? "not an xperf dump: it has no BeginHeader line" : advice);
+void check_files(const Allowlist& allowlist, IoReport& report) {
+  for (FileIo& file : report.files) {
+    file.allowed = !is_gated(file) || allowlist.allows(file.name);
+    if (!file.allowed) {
+      report.failed_gates.push_back(
+          fmt::format("'{}' (normalized from '{}') is not on the allowlist. DiskReadCount: {}, "
+                      "DiskWriteCount: {}, DiskReadBytes: {}, DiskWriteBytes: {}",
+                      file.normalized_name, file.name, file.read_count, file.write_count,
+                      file.read_bytes, file.write_bytes));
+    }
   }
 }
 
 class Analysis {
  public:
-  Analysis(const IoQuery& query, const xperf::Dump& dump, const Activity& activity)
-      : query_(query), dump_(dump), activity_(activity), processes_(activity.processes) {}
+  Analysis(const IoQuery& query, const etl::Trace& trace, const Activity& activity)
+      : query_(query), trace_(trace), activity_(activity), processes_(activity.processes) {}
 
-  IoReport report() && {
-    report_.warnings = dump_.warnings;
+  IoReport report(const Allowlist& allowlist) && {
+    const ProcessActivity* const browser = describe();
+    if (!query_.allowlists.empty()) {
+      check_files(allowlist, report_);
+      if (const std::string gap = find_gap(browser); !gap.empty()) {
+        report_.failed_gates.push_back("the allowlist cannot be checked: " + gap);
+      }
+    }
+    return std::move(report_);
+  }
+
+ private:
+  /// Why the files that are listed may not be all that the browser touched; or nothing.
+  [[nodiscard]] std::string find_gap(const ProcessActivity* browser) const {
+    if (browser == nullptr || std::ranges::none_of(report_.files, is_gated)) {
+      // No browser starts without reading a file.
+      return "the dump shows no file I/O of the main thread's startup";
+    }
+    const auto loss = std::ranges::find_if(trace_.warnings, [](const Warning& warning) {
+      return !warning.note || warning.code == "unfinished";
+    });
+    return loss != trace_.warnings.end() ? "events are missing: " + loss->message
+           : !browser->start             ? "the trace began after the browser did"
+           : browser->stage == startup && !browser->main_thread_ended
+               ? "the trace stops before the browser's startup ends"
+               : "";
+  }
+
+  /// Fills in the report, and returns the browser, if there is one.
+  const ProcessActivity* describe() {
+    report_.warnings = trace_.warnings;
     const Index named = find_named();
     if (named == no_index) {
       const std::string wanted =
           query_.pid ? fmt::format("pid {}", *query_.pid) : query_.executable;
       missing(fmt::format("no P-Start event of {}, so there are no values", wanted),
               processes_.empty() ? empty_trace_causes
-                                 : "the browser has another name or pid (see --exe and --pid), or "
+                                 : "the browser has another name or pid (see the options "
+                                   "`executable` and `pid`: --exe, --pid), or "
                                    "it started after the trace ended");
       time_session_restore(nullptr);
-      return std::move(report_);
+      return nullptr;
     }
     const ProcessActivity& browser = processes_[find_browser(named)];
-    report_.pid = static_cast<std::uint32_t>(browser.pid);
-    report_.executable = dump_.decoded(browser.executable);
+    report_.pid = browser.pid;
+    report_.executable = name_of(browser);
     time_session_restore(&browser);
     note_missing_events(browser);
     add_counters(browser);
     add_files(browser);
-    return std::move(report_);
+    return &browser;
   }
 
- private:
   void missing(std::string_view what, std::string_view causes) {
     report_.warnings.push_back(
         {"missing-event", fmt::format("{}; likely causes: {}", what, causes)});
+  }
+
+  [[nodiscard]] std::string_view name_of(const ProcessActivity& process) const {
+    return trace_.strings[process.executable];
   }
 
   /// One that starts in the trace goes before one that was running already.
@@ -80,7 +106,7 @@ class Analysis {
     Index found = no_index;
     for (Index i = 0; i < processes_.size(); ++i) {
       const ProcessActivity& process = processes_[i];
-      const std::string name = dump_.decoded(process.executable);
+      const std::string_view name = name_of(process);
       const bool is_named = query_.pid
                                 ? process.pid == *query_.pid
                                 : !process.is_content_process &&
@@ -97,7 +123,7 @@ class Analysis {
   [[nodiscard]] bool launches(Index parent, Index child) const {
     return parent != no_index && processes_[parent].stage == startup &&
            !processes_[child].is_content_process &&
-           equals_ignoring_case(processes_[parent].executable, processes_[child].executable);
+           equals_ignoring_case(name_of(processes_[parent]), name_of(processes_[child]));
   }
 
   [[nodiscard]] Index find_browser(Index named) const {
@@ -127,7 +153,7 @@ class Analysis {
           "the Mozilla Generic Provider was not recorded, mozprofilerprobe.mof is not "
           "registered, or the trace ended first");
     } else if (start) {
-      report_.session_restore_ms = static_cast<double>(*restored - *start) / 1000;
+      report_.session_restore_ms = trace_.milliseconds_between(*start, *restored);
     }
   }
 
@@ -181,7 +207,7 @@ class Analysis {
   void add_files(const ProcessActivity& browser) {
     for (const FileUse& use : browser.files) {
       if (query_.all_files || (use.is_main && use.stage == startup)) {
-        const std::string name = dump_.decoded(activity_.file_names[use.name]);
+        const std::string name(trace_.strings[use.name]);
         report_.files.push_back({name, normalize_file_name(name), use.tid,
                                  thread_class(use.is_main), stage_names[use.stage], use.reads.count,
                                  use.reads.bytes, use.writes.count, use.writes.bytes});
@@ -190,33 +216,11 @@ class Analysis {
   }
 
   const IoQuery& query_;
-  const xperf::Dump& dump_;
+  const etl::Trace& trace_;
   const Activity& activity_;
   const std::vector<ProcessActivity>& processes_;
   IoReport report_;
 };
-
-void check_files(const Allowlist& allowlist, IoReport& report) {
-  bool has_checked = false;
-  for (FileIo& file : report.files) {
-    if (file.thread != thread_class(true) || file.stage != stage_names[startup]) {
-      continue;
-    }
-    has_checked = true;
-    file.allowed = allowlist.allows(file.name);
-    if (!file.allowed) {
-      report.failed_gates.push_back(
-          fmt::format("'{}' (normalized from '{}') is not on the allowlist. DiskReadCount: {}, "
-                      "DiskWriteCount: {}, DiskReadBytes: {}, DiskWriteBytes: {}",
-                      file.normalized_name, file.name, file.read_count, file.write_count,
-                      file.read_bytes, file.write_bytes));
-    }
-  }
-  if (!has_checked) {  // No browser starts without reading a file.
-    report.failed_gates.emplace_back(
-        "the allowlist cannot be checked: the dump shows no file I/O of the main thread's startup");
-  }
-}
 
 }  // namespace
 }  // namespace io
@@ -227,28 +231,11 @@ IoReport analyze_io(const Symbolicator& symbolicator, const IoQuery& query) {
   for (const std::string& path : query.allowlists) {
     with_context(path, [&] { allowlist.add(read_all(*io::open_text(path, options).stream)); });
   }
-  IoReport report = with_context(query.dump.name, [&] {
-    const UnmarkedText text = io::open_text(query.dump, options);
-    io::check_is_dump(text.stream->head());
-    xperf::Dump dump(text.had_mark ? "" : options.encoding);
-    io::Activity activity;
-    std::uint16_t rows = 0;
-    dump.read(*text.stream, [&](const xperf::Row& row) {
-      if (rows++ == 0 && options.cancelled && options.cancelled()) {
-        throw Cancelled();
-      }
-      activity.add(row);
-    });
-    if (text.stream->was_cut() &&
-        std::ranges::count(dump.warnings, "truncated", &Warning::code) == 0) {
-      dump.warnings.push_back({"truncated", "the compressed stream is cut short"});
-    }
-    return io::Analysis(query, dump, activity).report();
-  });
-  if (!query.allowlists.empty()) {
-    io::check_files(allowlist, report);
-  }
-  return report;
+  etl::Trace trace;
+  io::Activity activity(trace.strings);
+  with_context(query.dump.name,
+               [&] { io::read_activity(symbolicator, query.dump, trace, activity); });
+  return io::Analysis(query, trace, activity).report(allowlist);
 }
 
 }  // namespace symbolicate

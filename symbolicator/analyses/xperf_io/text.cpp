@@ -5,6 +5,19 @@
 #include "symbolicate/io.h"
 
 namespace symbolicate {
+namespace {
+
+std::string spreadsheet_cell(std::string_view name) {
+  const bool is_formula = trim(name).find_first_of("=+-@") == 0;
+  std::string cell = is_formula ? "'" : "";
+  for (const char c : printable(name)) {
+    cell.append(c == '"' ? 2 : 1, c);
+  }
+  // Talos leaves a comma bare, which shifts the columns for its own reader.
+  return cell.find_first_of(",;\"") == std::string::npos ? cell : '"' + cell + '"';
+}
+
+}  // namespace
 
 std::string to_json(const IoReport& report) {
   json::Writer out;
@@ -75,11 +88,9 @@ std::string to_talos_counters(const IoReport& report) {
 std::string to_talos_files(const IoReport& report) {
   std::string text = "filename, tid, stage, readcount, readbytes, writecount, writebytes\n";
   for (const FileIo& file : report.files) {
-    // Talos leaves a comma bare, which shifts the columns for its own reader.
-    const char* const quote = contains(file.name, ",") ? "\"" : "";
-    text += fmt::format("{0}{1}{0}, {2} ({3}), {4}, {5}, {6}, {7}, {8}\n", quote,
-                        printable(file.name), file.tid, file.thread, file.stage, file.read_count,
-                        file.read_bytes, file.write_count, file.write_bytes);
+    text += fmt::format("{}, {} ({}), {}, {}, {}, {}, {}\n", spreadsheet_cell(file.name), file.tid,
+                        file.thread, file.stage, file.read_count, file.read_bytes, file.write_count,
+                        file.write_bytes);
   }
   return text;
 }
