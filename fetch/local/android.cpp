@@ -138,7 +138,7 @@ ExpectedAbi::ExpectedAbi(const Wanted& wanted, const Options& options) {
   const auto given = abi_called(options.abi);
   const std::pair<std::string_view, std::string_view> evidence[] = {
       {abi_in_path(wanted.module.path), "the profile's path"},
-      {given.empty() ? options.abi : given, "--abi"},
+      {given.empty() ? options.abi : given, "the option `abi` (--abi)"},
       {abi_of_neighbours(wanted.neighbours), "the path of other modules"},
       {abi_called(wanted.module.arch), by_architecture}};
   for (const auto& [its_abi, its_witness] : evidence) {

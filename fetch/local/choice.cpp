@@ -51,9 +51,11 @@ Miss ambiguity(const Candidates& builds, const ModuleId& module) {
   }
   const bool is_named = !module.debug_name.empty();
   const char* const remedy =
-      abis.size() > 1 ? (is_named ? "choose with --abi" : "choose with --id or --abi")
-      : is_named      ? "name only the right one with --symbols, or its ABI with --abi"
-                      : "choose with --id";
+      abis.size() > 1 ? (is_named ? "choose with the option `abi` (--abi)"
+                                  : "choose with a debug id (--id) or the option `abi` (--abi)")
+      : is_named
+          ? "name only the right one in the option `symbols` (--symbols), or set `abi` (--abi)"
+          : "choose with a debug id (--id)";
   return {ModuleStatus::ambiguous,
           fmt::format("no id decides between {}: {}", list_briefly(names, ", "), remedy)};
 }

@@ -88,7 +88,7 @@ class ApiSource final : public SymbolSource {
       return Miss{};
     }
     if (network_->context.options.offline) {
-      return Miss{ModuleStatus::missing, "not asked, because of --offline"};
+      return Miss{ModuleStatus::missing, "not asked, because of the option `offline` (--offline)"};
     }
     // A server says whether it has a module only when asked about an address in it.
     constexpr std::array<std::uint64_t, 1> any_address{0};

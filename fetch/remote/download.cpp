@@ -51,7 +51,7 @@ std::optional<Warning> Download::publish(const std::string& entry, const Receipt
       throw Error("the server gave no length, so nothing proves that the file is whole");
     }
     if (File::open_regular(reply_.path).size() > limit) {
-      throw Error("the file is larger than the cache may be (--max-cache)");
+      throw Error("the file is larger than the option `max_cache_bytes` (--max-cache) allows");
     }
     cache->publish(reply_.path, entry, receipt);
     reply_.path = cache->path_of(entry);

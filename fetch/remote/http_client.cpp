@@ -78,7 +78,7 @@ void unpack_body(HttpReply& reply, Scratch& scratch, const Options& options) {
 HttpReply HttpClient::send(const HttpRequest& request, Scratch& scratch,
                            const std::function<void(const HttpReply&)>& check) {
   if (options_.offline) {
-    throw Unreachable("not asked, because of --offline");
+    throw Unreachable("not asked, because of the option `offline` (--offline)");
   }
   std::unique_lock lock(mutex_);
   const auto answers_before = answers_;

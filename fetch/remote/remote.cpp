@@ -7,10 +7,10 @@
 namespace symbolicate {
 namespace {
 
-const std::string& checked_url(const std::string& url, const std::string& flag) {
+const std::string& checked_url(const std::string& url, const std::string& option) {
   if (!is_url(url)) {
     // Not quoted, since what is no URL to us may still hold a password.
-    throw UsageError(flag + " takes a URL that begins with http:// or https://");
+    throw UsageError("the option " + option + " takes a URL that begins with http:// or https://");
   }
   return url;
 }
@@ -38,15 +38,16 @@ SourceList remote_sources(SymbolContext& context) {
     }
   }
   for (const auto& url : options.symsrv) {
-    add_store(StoreKind::symsrv, checked_url(url, "--symsrv"));
+    add_store(StoreKind::symsrv, checked_url(url, "`symsrv` (--symsrv)"));
   }
   std::vector<DebuginfodServer> debuginfod;
   debuginfod.reserve(options.debuginfod.size());
   for (const auto& url : options.debuginfod) {
-    debuginfod.push_back({url, add_store(StoreKind::debuginfod, checked_url(url, "--debuginfod"))});
+    debuginfod.push_back(
+        {url, add_store(StoreKind::debuginfod, checked_url(url, "`debuginfod` (--debuginfod)"))});
   }
   for (const auto& url : options.servers) {
-    sources.push_back(api_source(checked_url(url, "--server"), network));
+    sources.push_back(api_source(checked_url(url, "`servers` (--server)"), network));
   }
 
   if (network->cache || !debuginfod.empty()) {

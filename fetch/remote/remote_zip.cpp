@@ -51,7 +51,8 @@ class RemoteZip final : public SymbolSource {
     const bool is_sound = is_cached && damage_of(file_on_disk(cache->path_of(entry))).empty();
     try {
       if (network_->context.options.offline) {
-        failure_ = Miss{ModuleStatus::missing, "not asked, because of --offline"};
+        failure_ =
+            Miss{ModuleStatus::missing, "not asked, because of the option `offline` (--offline)"};
       } else {
         download(entry, is_sound ? cache->use(entry).etag : "");
       }

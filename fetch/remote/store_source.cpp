@@ -45,7 +45,7 @@ class StoreSource final : public SymbolSource {
       return Miss{};
     }
     if (network_->context.options.offline) {
-      return Miss{ModuleStatus::missing, "not asked, because of --offline"};
+      return Miss{ModuleStatus::missing, "not asked, because of the option `offline` (--offline)"};
     }
     std::optional<Miss> miss;
     for (const StoreFile& file : files) {

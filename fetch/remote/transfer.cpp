@@ -7,6 +7,7 @@
 #include <new>
 
 #include "base/bytes/stream.h"
+#include "base/errors.h"
 #include "base/os/environment.h"
 #include "base/text.h"
 #include "fetch/remote/libcurl.h"
@@ -145,7 +146,8 @@ Transfer failed_transfer(CURL* curl, CURLcode code, const char* details, const O
             "the proxy would not connect: HTTP " + std::to_string(proxy_status)};
   }
   const long status = status_of(curl);
-  const auto waited = std::to_string(options.network_timeout_seconds) + " s (--network-timeout)";
+  const auto waited = std::to_string(options.network_timeout_seconds) +
+                      " s, the option `network_timeout_seconds` (--network-timeout)";
   switch (code) {
     case CURLE_COULDNT_RESOLVE_PROXY:
     case CURLE_COULDNT_RESOLVE_HOST:
@@ -171,6 +173,22 @@ Transfer failed_transfer(CURL* curl, CURLcode code, const char* details, const O
       return {Fault::no_connection, "the TLS handshake failed"};
     default:
       return {Fault::broken, libcurl().easy_strerror(code)};
+  }
+}
+
+/// libcurl reports what this machine lacks as a server that cannot be reached.
+void throw_if_machine_fault(CURLcode code, std::string_view details) {
+  constexpr unsigned descriptors_to_connect = 3;  // The resolver's pair, and one file or socket.
+  if (code == CURLE_OUT_OF_MEMORY) {
+    throw std::bad_alloc();
+  }
+  if (code == CURLE_COULDNT_CONNECT || code == CURLE_COULDNT_RESOLVE_HOST ||
+      code == CURLE_COULDNT_RESOLVE_PROXY || code == CURLE_SSL_CACERT_BADFILE) {
+    require_spare_descriptors("cannot make a connection", descriptors_to_connect);
+  }
+  if (contains(details, "thread failed to start")) {
+    throw_system_error("cannot start a thread to look a host up",
+                       std::make_error_code(std::errc::resource_unavailable_try_again));
   }
 }
 
@@ -220,6 +238,7 @@ Transfer Connection::transfer(const HttpRequest& request, const File& body, cons
   if (receiver.failure) {
     std::rethrow_exception(receiver.failure);
   }
+  throw_if_machine_fault(code, details.data());
   return result;
 }
 

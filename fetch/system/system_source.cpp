@@ -42,14 +42,15 @@ class SystemSource final : public SymbolSource {
                   sysroot_.find_file(module.path)
                       ? module.path +
                             " was not used, since the profile has no id to check it "
-                            "against; name it with --symbols, or pass --ignore-id"
+                            "against; name it in the option `symbols` (--symbols), "
+                            "or set `ignore_id` (--ignore-id)"
                       : ""};
     }
     const std::vector<FileRef> files = candidates(module);
     if (!has_id && files.size() > 1 && !sysroot_.find_file(module.path)) {
       return Miss{ModuleStatus::ambiguous, "it has no id, and may be " + files[0].location +
                                                " or " + files[1].location +
-                                               "; name one with --symbols"};
+                                               "; name one in the option `symbols` (--symbols)"};
     }
     SearchResult best = Miss{};
     if (const auto bang = module.path.find("!/"); bang != std::string::npos) {

@@ -72,8 +72,9 @@ std::string page_of(std::string stem) {
 
 std::string UniqueNames::take(const FileName& name) {
   std::string candidate = name.stem + name.extension;
-  for (int number = 2; !taken_.insert(to_lower(candidate)).second; ++number) {
-    candidate = fmt::format("{}-{}{}", name.stem, number, name.extension);
+  std::size_t& repeats = repeats_[{to_lower(name.stem), to_lower(name.extension)}];
+  while (!taken_.insert(to_lower(candidate)).second) {
+    candidate = fmt::format("{}-{}{}", name.stem, ++repeats + 1, name.extension);
   }
   return candidate;
 }

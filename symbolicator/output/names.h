@@ -1,8 +1,10 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
 #include <unordered_set>
+#include <utility>
 
 namespace symbolicate {
 
@@ -29,6 +31,8 @@ class UniqueNames {
 
  private:
   std::unordered_set<std::string> taken_;
+  /// How many numbers each stem and extension has tried, so that none is tried again.
+  std::map<std::pair<std::string, std::string>, std::size_t> repeats_;
 };
 
 }  // namespace symbolicate

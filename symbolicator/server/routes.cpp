@@ -85,7 +85,8 @@ Response file_of(const Offer& offer) {
 Response symbolicate(ApiVersion version, const Request& request, const Routes& routes) {
   if (request.body_fault == 413) {
     return failure(413, "the request is larger than the limit of " +
-                            std::to_string(routes.max_request_bytes) + " bytes (--max-request)");
+                            std::to_string(routes.max_request_bytes) +
+                            " bytes, set by the option `max_request_bytes` (--max-request)");
   }
   if (request.body_fault != 0) {
     return failure(400, "the request's body is cut short, or its encoding is damaged");

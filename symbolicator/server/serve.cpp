@@ -27,7 +27,9 @@ std::string normal_base_path(std::string_view given) {
   while (!given.empty()) {
     const auto component = take_until(given, '/');
     if (component == "." || component == ".." || percent_encode(component) != component) {
-      throw UsageError("--base-path takes only letters, digits and \"-._~\" between its slashes");
+      throw UsageError(
+          "the option `base_path` (--base-path) takes only letters, digits and \"-._~\" between "
+          "its slashes");
     }
     path.append(component.empty() ? "" : "/").append(component);
   }
@@ -58,7 +60,7 @@ Options with_zips_downloaded(Session& session) {
 
 void serve(const Symbolicator& symbolicator, const ServerOptions& options) {
   if (options.host.empty()) {  // To the system that means every address.
-    throw UsageError("--host must not be empty");
+    throw UsageError("the option `host` (--host) must not be empty");
   }
   const std::string base_path =
       options.base_path.empty() ? secret_path() : normal_base_path(options.base_path);

@@ -102,7 +102,8 @@ std::variant<Slice, Miss> choose_slice(std::vector<Slice> slices, const FileRef&
     std::erase_if(slices, [&](const Slice& slice) { return slice.arch != wanted.arch; });
   }
   if (slices.size() != 1) {
-    return Miss{ModuleStatus::ambiguous, "holds " + choices + ": choose one with --id"};
+    return Miss{ModuleStatus::ambiguous,
+                "holds " + choices + ": choose one by its debug id (--id)"};
   }
   return slices.front();
 }
