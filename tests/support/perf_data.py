@@ -2,11 +2,10 @@
 
 import struct
 
-IP, TID, TIME, READ, CHAIN, PERIOD, REGS, STACK, IDENTIFIER = (
-    1 << bit for bit in (0, 1, 2, 4, 5, 8, 12, 13, 16)
-)
+IP, TID, TIME, READ, CHAIN, PERIOD, IDENTIFIER = (1 << bit for bit in (0, 1, 2, 4, 5, 8, 16))
 KERNEL, USER, FLAG = 1, 2, 0x2000
 KERNEL_MARK, USER_MARK = 2**64 - 128, 2**64 - 512
+ELF, DEX = 2, 3
 MS = 1_000_000
 
 
@@ -39,9 +38,9 @@ class Recording:
         self.records.append(record(kind, body + stamp, misc))
         return self
 
-    def map(self, path, start, size=0x1000, offset=0, time=0, pid=7, build_id=""):
+    def map(self, path, start, size=0x1000, offset=0, time=0, pid=7, build_id="", prot=5):
         body = struct.pack("<ii", pid, pid) + words(start, size, offset)
-        body += struct.pack("<I20sII", len(build_id) // 2, bytes.fromhex(build_id), 5, 2)
+        body += struct.pack("<I20sII", len(build_id) // 2, bytes.fromhex(build_id), prot, 2)
         misc = (KERNEL if pid < 0 else USER) | (0x4000 if build_id else 0)
         return self.add(10, body + padded(path), time, pid, misc=misc)
 
@@ -64,6 +63,15 @@ class Recording:
         if self.group:
             body += words(len(counts), *(x for i, n in enumerate(counts) for x in (n, i + 1)))
         self.records.append(record(9, body + words(len(chain), *chain), KERNEL if kernel else USER))
+        return self
+
+    def embed(self, path, kind, symbols, address=0, offset=0):
+        """As simpleperf does. Each of `symbols`, which are names by address, has 0x10 bytes."""
+        entry = path.encode() + b"\0" + struct.pack("<IQI", kind, address, len(symbols))
+        for start, name in symbols.items():
+            entry += struct.pack("<QI", start, 0x10) + name.encode() + b"\0"
+        entry += bytes(4) if kind == DEX else words(offset)
+        self.features[128] = self.features.get(128, b"") + struct.pack("<I", len(entry)) + entry
         return self
 
     def attribute(self):
@@ -115,3 +123,14 @@ def jit_load(time, name, start, number, lines=()):
 
 def jit_move(time, old, new, number):
     return jit_record(1, time, bytes(8) + words(new, old, new, 0x40, number))
+
+
+def android_app():
+    """`Main.run` is interpreted at 0x1000 and compiled at 0x2000; the runtime has `Invoke` at
+    0x3000 and `Alloc` at 0x3010; and libgame.so has `draw(int)` at 0x4000."""
+    jit, dex = "/data/app_jit_app_cache:0-9", "/data/base.apk!/classes.dex"
+    recording = Recording().name("app").map(dex, 0x1000).map(jit, 0x2000, prot=0x4001)
+    recording.map("/apex/libart.so", 0x3000).map("/data/libgame.so", 0x4000, offset=0x1000)
+    recording.embed(dex, DEX, {0: "Main.run"}).embed(jit, ELF, {0x2000: "Main.run"})
+    recording.embed("/apex/libart.so", ELF, {0: "Invoke", 0x10: "Alloc"})
+    return recording.embed("/data/libgame.so", ELF, {0x2000: "_Z4drawi"}, 0x2000, 0x1000)
