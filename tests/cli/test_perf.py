@@ -196,6 +196,7 @@ FIELDS = {
     "weight": ("app 7  1.000000: cpu-clock:                0", ""),
     "trace": ("app 7 [001]  1.000000: sched:sched_switch: prev_comm=app ==> next_pid=0", ""),
     "regs": ("app 7  1.000000: cpu-clock: ", REGISTERS),
+    "srcline": ("app 7  1.000000: cpu-clock: ", f"\n  a.c:7{REGISTERS} insn: 73 40"),
     "insn": ("app 7  1.000000: cpu-clock: ", " ilen: 2 insn: 73 40"),
     "brstack": ("app 7  1.000000: cycles: ", " 0x4005a8(/a)/0x4005d0(/a)/P/-/-/8/ "),
     "phys_addr": ("app 7  1.000000: cpu-clock: ", "       1a2b3c000 4K 2M"),

@@ -41,6 +41,26 @@ std::optional<FrameLine> parse_frame(std::string_view text) {
   return frame;
 }
 
+std::string_view without_later_fields(std::string_view frame) {
+  const auto last_of = [&](std::string_view part) { return frame.rfind(part) + 1; };
+  if (const std::size_t open = std::max(last_of(" (/"), last_of(" ([")); open != 0) {
+    std::size_t end = open + 1;
+    for (int depth = 1; depth > 0 && end < frame.size(); ++end) {
+      depth += frame[end] == '(' ? 1 : frame[end] == ')' ? -1 : 0;
+    }
+    if (!frame.substr(end).starts_with("+0x")) {  // Else it is a part of a JIT function's name.
+      return frame.substr(0, end);
+    }
+  }
+  for (const std::string_view field : {" ABI:", " 0x", " ilen:", " insn:"}) {
+    frame = frame.substr(0, frame.find(field));
+  }
+  const std::size_t offset = frame.rfind("+0x");
+  return offset == std::string_view::npos || frame.ends_with(')')
+             ? frame
+             : frame.substr(0, frame.find_first_not_of("0123456789abcdef", offset + 3));
+}
+
 bool is_other_field(std::string_view line) {
   static constexpr std::array starts{
       "|", "ABI:", "insn:", "ilen:", "IPC:", "metric:", "BPF ", "...", "instruction trace error"};

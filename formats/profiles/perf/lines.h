@@ -23,6 +23,9 @@ struct FrameLine {
 };
 [[nodiscard]] std::optional<FrameLine> parse_frame(std::string_view text);
 
+/// A frame or its source line, without the registers, branches and the like that follow it where
+/// there is no call chain.
+[[nodiscard]] std::string_view without_later_fields(std::string_view frame);
 /// Whether a line holds one of the fields that we have no use for: registers, branches,
 /// instructions, source code, page sizes and the like.
 [[nodiscard]] bool is_other_field(std::string_view line);

@@ -14,6 +14,18 @@ namespace symbolicate {
 namespace perf {
 namespace {
 
+/// "FILE:LINE", or "DSO[OFFSET]" where perf found no line.
+bool is_source_line(std::string_view text) {
+  return text.ends_with(']') || text.ends_with("(inlined)") ||
+         (contains(text, ":") && !contains(text, ": ") && !text.ends_with(':'));
+}
+
+/// Without times, this is all that tells a source line from a header.
+bool is_indented_as_source(std::string_view line) {
+  return line.starts_with("  ") && !is_blank(line[2]) &&
+         parse_untimed_header(line).own_frame().empty();
+}
+
 class ScriptReader {
  public:
   ScriptReader(Style style, const FileFinder* finder) : style_(style), finder_(finder) {}
@@ -89,14 +101,10 @@ class ScriptReader {
         parse_hex(trim(line.substr(0, address_width)))) {
       return true;  // A physical address, below the call chain.
     }
-    const bool is_source = text.ends_with(']') || text.ends_with("(inlined)") ||
-                           (contains(text, ":") && !contains(text, ": ") && !text.ends_with(':'));
-    const bool is_indented_as_source = line.starts_with("  ") && !is_blank(line[2]);
-    if (open_ && after_frame && is_source &&
-        (style_ == Style::timed
-             ? !is_frame
-             : is_indented_as_source && parse_untimed_header(line).own_frame().empty())) {
-      frames_.add_source(chain_.back(), text);
+    if (const std::string_view source = without_later_fields(text);
+        open_ && after_frame && is_source_line(source) &&
+        (style_ == Style::timed ? !is_frame : is_indented_as_source(line))) {
+      frames_.add_source(chain_.back(), source);
       return true;
     }
     if (style_ != Style::timed) {
