@@ -2,28 +2,25 @@
 
 namespace symbolicate {
 
-std::shared_ptr<Mappings::Space>& Mappings::slot_of(ProcessIndex process) {
+Mappings::Space& Mappings::changeable(ProcessIndex process) {
   if (process && !spaces_.has(process)) {
-    spaces_.resize(std::size_t{process.row()} + 1, empty_);
+    spaces_.resize(std::size_t{process.row()} + 1);
   }
   return process ? spaces_[process] : kernel_;
 }
 
 void Mappings::assign(ProcessIndex process, Layer layer, std::uint64_t start, std::uint64_t size,
                       MappingIndex mapping) {
-  std::shared_ptr<Space>& space = slot_of(process);
-  if (space.use_count() > 1) {
-    space = std::make_shared<Space>(*space);
-  }
+  Space& space = changeable(process);
   // Some recorders give the kernel a size that runs past the last address.
   const std::uint64_t end = start + std::min(size, ~start);
-  space->layers[static_cast<std::size_t>(layer)].assign(start, end, mapping.row());
-  space->version = ++last_version_;
+  space.layers[static_cast<std::size_t>(layer)].assign(start, end, mapping.row());
+  space.version = ++last_version_;
 }
 
 void Mappings::fork(ProcessIndex parent, ProcessIndex child) {
-  std::shared_ptr<Space> shared = slot_of(parent);
-  slot_of(child) = std::move(shared);
+  Space copy = space_of(parent);
+  changeable(child) = std::move(copy);
 }
 
 MappingIndex Mappings::find(ProcessIndex process, std::uint64_t address, event::Mode mode) const {
@@ -48,7 +45,7 @@ MappingIndex Mappings::find_in(std::initializer_list<Layer> layers, ProcessIndex
   };
   const MappingIndex own =
       mode == event::Mode::kernel ? MappingIndex() : find_in_space(space_of(process));
-  return own || mode == event::Mode::user ? own : find_in_space(*kernel_);
+  return own || mode == event::Mode::user ? own : find_in_space(kernel_);
 }
 
 }  // namespace symbolicate

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <memory>
 
 #include "model/address_map.h"
 #include "model/tracker/events.h"
@@ -25,7 +24,6 @@ class Mappings {
   /// A `mapping` of none clears the range.
   void assign(ProcessIndex process, Layer layer, std::uint64_t start, std::uint64_t size,
               MappingIndex mapping);
-  /// The two share their mappings until either changes them.
   void fork(ProcessIndex parent, ProcessIndex child);
 
   [[nodiscard]] MappingIndex find(ProcessIndex process, std::uint64_t address,
@@ -34,7 +32,7 @@ class Mappings {
                                               event::Mode mode) const;
   /// A number that changes whenever `find` may, for this process.
   [[nodiscard]] std::uint64_t version(ProcessIndex process) const {
-    return std::max(space_of(process).version, kernel_->version);
+    return std::max(space_of(process).version, kernel_.version);
   }
 
  private:
@@ -44,15 +42,15 @@ class Mappings {
   };
 
   [[nodiscard]] const Space& space_of(ProcessIndex process) const {
-    return !process ? *kernel_ : spaces_.has(process) ? *spaces_[process] : *empty_;
+    return !process ? kernel_ : spaces_.has(process) ? spaces_[process] : empty_;
   }
-  std::shared_ptr<Space>& slot_of(ProcessIndex process);
+  Space& changeable(ProcessIndex process);
   [[nodiscard]] MappingIndex find_in(std::initializer_list<Layer> layers, ProcessIndex process,
                                      std::uint64_t address, event::Mode mode) const;
 
-  std::shared_ptr<Space> empty_ = std::make_shared<Space>();
-  std::shared_ptr<Space> kernel_ = empty_;
-  IndexedVector<ProcessIndex, std::shared_ptr<Space>> spaces_;
+  Space empty_;
+  Space kernel_;
+  IndexedVector<ProcessIndex, Space> spaces_;
   std::uint64_t last_version_ = 0;
 };
 
