@@ -10,6 +10,3 @@ foreach(asset flame_graph.css flame_graph.js page.css page.js)
 endforeach()
 file(CONFIGURE OUTPUT assets.cpp CONTENT "@assets_source@" @ONLY)
 target_sources(symbolicate_symbolicator PRIVATE ${PROJECT_BINARY_DIR}/assets.cpp)
-
-pkg_check_modules(libzstd REQUIRED IMPORTED_TARGET libzstd)
-target_link_libraries(symbolicate_dependencies INTERFACE PkgConfig::libzstd)
