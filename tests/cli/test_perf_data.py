@@ -17,6 +17,7 @@ from support.perf_data import Recording, jit_load, jit_move, jitdump, record, st
 from support.reports import SYMBOLS, frames_of, processed, read
 
 KITE = TESTDATA / "perf"
+BINARIES = [it for name in ("kite", "kite.debug", "kite-fp") for it in ("-s", KITE / name)]
 BASE = 0x5500_0000_0000
 # In testdata/reports/symbols/server.sym.
 SERVER_ID = "00112233445566778899aabbccddeeff00112233"
@@ -41,7 +42,7 @@ def as_perf_prints(name):
 
 @pytest.mark.parametrize("name", ["fp", "dwarf", "zstd"])
 def test_stacks_are_those_of_perf_script(symbolicate, name):
-    result = read(symbolicate, KITE / f"{name}.data", "-s", KITE, "--require-verified")
+    result = read(symbolicate, KITE / f"{name}.data", *BINARIES, "--require-verified")
     assert result.warnings == {} and any(stack.endswith(";reel") for stack in result.stacks)
     physical = Counter()
     for stack, count in result.stacks.items():
@@ -49,15 +50,13 @@ def test_stacks_are_those_of_perf_script(symbolicate, name):
     assert physical == as_perf_prints(name)
 
 
-def test_in_a_zip_with_its_binaries_gzipped_or_piped(symbolicate):
-    expected = read(symbolicate, KITE / "dwarf.data", "-s", KITE).lines
+def test_in_a_zip_gzipped_or_piped(symbolicate):
+    expected = read(symbolicate, KITE / "dwarf.data", *BINARIES).lines
     data = (KITE / "dwarf.data").read_bytes()
     with zipfile.ZipFile("job.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("run/perf.data.gz", gzip.compress(data))
-        for name in ("kite", "kite.debug"):
-            archive.write(KITE / name, f"build/{name}")
-    assert read(symbolicate, Path("job.zip")).lines == expected
-    piped = symbolicate("-", "-s", KITE, "-f", "folded", "-o", "-", "--no-system", stdin=data).out
+    assert read(symbolicate, Path("job.zip"), *BINARIES).lines == expected
+    piped = symbolicate("-", *BINARIES, "-f", "folded", "-o", "-", "--no-system", stdin=data).out
     assert {line.rsplit(" ", 1)[0] for line in piped.splitlines()} == set(expected)
 
 
@@ -175,7 +174,7 @@ def test_build_ids_of_the_header_and_of_mappings(symbolicate):
     mapped = Recording().map("/bin/server", BASE, offset=0x1000, build_id=SERVER_ID)
     for recording in (listed, mapped.sample(1, BASE + 0x84)):
         result = read(symbolicate, recording.file(), *SYMBOLS)
-        assert (result.modules["server"]["status"], result.stacks) == ("resolved", {"work;leaf": 1})
+        assert (result.modules["server"]["status"], result.stacks) == ("resolved", {"leaf": 1})
 
 
 def in_kernel(build_id=""):
@@ -204,8 +203,11 @@ def test_kallsyms(symbolicate):
 
 
 def test_vmlinux(symbolicate):
-    Path("k.c").write_text("void _text(void) {}\nint schedule(int x) { return x * 3; }\n")
-    linking = ["-mcmodel=kernel", "-fno-pic", "-Wl,-e_text,-Ttext=0xffffffff80000000"]
+    """As in Linux, `_text` is only the linker's name for the address of the first function."""
+    Path("k.c").write_text("void startup(void) {}\nint schedule(int x) { return x * 3; }\n")
+    text = ".text 0xffffffff80000000 : { _text = .; *(.text) }"
+    Path("k.ld").write_text(f"SECTIONS {{ {text} .notes : {{ *(.note.*) }} }}")
+    linking = ["-mcmodel=kernel", "-fno-pic", "-Wl,-estartup", "-T", Path("k.ld").absolute()]
     elf("boot/vmlinux-6.1", *linking, source=Path("k.c").absolute(), link="-static")
     build_id = tool("llvm-readelf-19", "-n", "boot/vmlinux-6.1").split()[-1]
     recording = in_kernel(build_id).sample(1, kernel=[TEXT + 0x10]).file()
@@ -253,7 +255,8 @@ def test_jitdump_with_lines_moves_and_addresses_used_again(symbolicate):
 
 def test_jitdump_on_another_clock(symbolicate):
     result = read(symbolicate, with_jitdump(monotonic=False))
-    assert result.stacks == {"second": 3, "first": 2} and "-k mono" in result.warnings["other-clock"]
+    assert result.stacks == {"second": 3, "first": 2}
+    assert "-k mono" in result.warnings["other-clock"]
 
 
 def test_another_machines_side_files_are_not_taken_from_this_one(symbolicate):

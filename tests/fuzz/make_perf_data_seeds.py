@@ -29,6 +29,7 @@ for name, content in {
     "side/kallsyms": f"{KERNEL:x} T _text\n{KERNEL + 0x1000:x} t read\t[ext4]\n".encode(),
 }.items():
     (SEEDS / name).parent.mkdir(exist_ok=True)
-    (SEEDS / name).write_bytes(content)
+    recording = linux.file() + b"\nSIDE\n" if name.startswith("side/") else b""
+    (SEEDS / name).write_bytes(recording + content)
 (SEEDS / "profile/perf_data/zstd.data").unlink(missing_ok=True)
 (SEEDS / "profile/perf_data/zstd.data").symlink_to("../../../../perf/zstd.data")

@@ -1,9 +1,10 @@
 #include "tests/support/side_files.h"
 
-#include <stdexcept>
+#include <tuple>
 
+#include "base/scan.h"
 #include "formats/profiles/reader.h"
-#include "tests/support/fixtures.h"
+#include "symbolicate/error.h"
 
 namespace symbolicate::test {
 namespace {
@@ -31,14 +32,15 @@ class SameBytesFinder final : public FileFinder {
 }  // namespace
 
 void exercise_side_files(std::string_view bytes) {
-  static const std::string recording = read_file(testdata("fuzz/seeds/profile/perf_data/file.data"));
-  const FileRef file = file_in_memory("perf.data", recording);
-  const SameBytesFinder finder(bytes);
+  const FileRef file = file_in_memory("perf.data", bytes.substr(0, bytes.find("\nSIDE\n")));
+  const SameBytesFinder finder(text_after(bytes, "\nSIDE\n"));
   const Options options{.system = false, .max_unpacked_bytes = 4 << 20};
   ThreadBudget budget;
-  if (!read_profile(file.open(),
-                    {.options = options, .budget = budget, .finder = &finder, .file = &file})) {
-    throw std::logic_error("no side file costs its recording");
+  try {
+    std::ignore = read_profile(
+        file.open(), {.options = options, .budget = budget, .finder = &finder, .file = &file});
+  } catch (const Error&) {
+    return;  // A refusal is fine.
   }
 }
 

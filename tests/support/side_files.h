@@ -4,7 +4,8 @@
 
 namespace symbolicate::test {
 
-/// Reads a sound perf.data that has `bytes` as its jitdump, perf map, marker file and kallsyms.
+/// `bytes` are a perf.data, a line "SIDE", and what stands for each of the files that go with it:
+/// its jitdump, perf map, marker file and kallsyms.
 void exercise_side_files(std::string_view bytes);
 
 }  // namespace symbolicate::test

@@ -161,7 +161,8 @@ class Reader {
         continue;
       }
       // An exported one is a function in assembly, unless it is a marker like "__start_x".
-      name = is_label && name.starts_with('_') ? "" : name;
+      // Two of those are kept, since perf records by them where the kernel lay.
+      name = is_label && name.starts_with('_') && name != "_text" && name != "_stext" ? "" : name;
       // An indirect function's address is that of its resolver, which has a name of its own.
       const Rank rank = type == STT_GNU_IFUNC || is_label ? Rank::last_resort
                         : local                           ? Rank::local
