@@ -25,7 +25,7 @@ def test_the_function_table_says_what_dwarf_says(symbolicate, monkeypatch, mode)
     Path("kite.go").write_text(SOURCE)
     monkeypatch.setenv("GOCACHE", os.path.abspath("cache"))
     tool("go", "build", f"-buildmode={mode}", "-o", "whole", "kite.go")
-    tool("llvm-objcopy-19", "--strip-all", "whole", "bare")
+    tool("strip", "whole", "-o", "bare")
     functions = [each for each in native.symbols("whole").values() if each[1] > 0]
     chance = random.Random(1)
     addresses = [start + chance.randrange(size) for start, size in functions for _ in range(5)]
