@@ -176,7 +176,8 @@ class Walk {
     if (pointer == 0 && in_pointer_chain_) {
       return UnwindEnd::complete;
     }
-    if (!pointer || *pointer < height_ || *pointer % 8 != 0) {
+    constexpr std::uint64_t max_frame_size = 1 << 20;
+    if (!pointer || *pointer - height_ > max_frame_size || *pointer % 8 != 0) {
       return UnwindEnd::no_caller;
     }
     const Word callers_pointer = stack_.read(*pointer);

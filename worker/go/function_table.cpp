@@ -121,12 +121,16 @@ Function FunctionTable::function(std::uint32_t index) const {
   Function function{.range = {text_ + cell(0) - image_.base, text_ + cell(2) - image_.base},
                     .name = text_from(names_, field(0)),
                     .first_file = field(7),
-                    .files = field(4),
+                    .frame_sizes = field(3),
+.files = field(4),
                     .lines = field(5)};
   // The count of its tables of runs is field 6, and that of its data the last byte before them.
   constexpr std::uint32_t inlined_calls_table = 2;
   constexpr std::uint32_t inline_tree_datum = 3;
   const std::uint64_t first_table = version_ >= 20 ? 10 : 9;
+  const std::uint64_t flags = number_at(record, cell_size + 4 * first_table - 3, 1);
+  function.is_outermost = (flags & 1) != 0;
+  function.switches_stacks = (flags & 2) != 0;
   if (field(6) > inlined_calls_table) {
     function.inlined_calls = field(first_table + inlined_calls_table);
   }

@@ -35,9 +35,12 @@ struct Function {
   std::string_view name;
   std::uint32_t first_file = 0;  ///< What its numbers of files count from.
   /// These are offsets for `FunctionTable::runs`.
+  std::uint32_t frame_sizes = 0;
   std::uint32_t files = 0;
   std::uint32_t lines = 0;
   std::uint32_t inlined_calls = 0;
+  bool is_outermost = false;
+  bool switches_stacks = false;
   std::string_view inline_tree{};  ///< Empty if it has none, or it was not found.
 };
 

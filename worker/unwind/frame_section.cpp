@@ -78,8 +78,7 @@ void add_function(const FDE& function, const ElfFile& elf, Range wanted, RuleLis
   if ((code & wanted).empty()) {
     return;
   }
-  // A rule that cannot be applied: the table is there, so a frame pointer is not to be expected.
-  list.add(code, {.return_address = {.from = UnwindValue::From::frame_address}});
+  list.add(code, unusable_rule);  // It stays where LLVM cannot interpret the entry.
   const auto rows = llvm::expectedToOptional(llvm::dwarf::UnwindTable::create(&function));
   for (std::size_t i = 0; rows && i < rows->size(); ++i) {
     const Range range{(*rows)[i].getAddress() - elf.base,

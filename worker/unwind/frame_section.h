@@ -8,7 +8,7 @@
 
 namespace symbolicate::worker {
 
-/// The call frame information of .eh_frame or .debug_frame.
+/// The call frame information in one section of a file.
 class FrameSection {
  public:
   virtual ~FrameSection() = default;
@@ -21,5 +21,8 @@ class FrameSection {
 /// `bytes` must outlive the result.
 [[nodiscard]] std::unique_ptr<FrameSection> read_debug_frame(const ElfFile& elf,
                                                              std::string_view bytes);
+/// Null unless it is a Go program. Its runtime's table outlasts stripping, and unlike its DWARF
+/// tells which functions switch stacks.
+[[nodiscard]] std::unique_ptr<FrameSection> read_go_frames(const ElfFile& elf);
 
 }  // namespace symbolicate::worker

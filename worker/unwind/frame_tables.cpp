@@ -17,9 +17,9 @@ void FrameTables::open(const Work& work) {
   for (const auto& [name, bytes] : debug_frames_.contents()) {
     sections.push_back(read_debug_frame(elf_, bytes));
   }
-  if (auto section = read_eh_frame(elf_)) {
-    sections.push_back(std::move(section));
-  }
+  sections.push_back(read_eh_frame(elf_));
+  sections.push_back(read_go_frames(elf_));
+  std::erase(sections, nullptr);
   sections_ = std::move(sections);
 }
 

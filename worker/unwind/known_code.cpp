@@ -11,41 +11,23 @@ namespace {
 
 using namespace std::string_view_literals;
 
-constexpr std::uint8_t x86_64_stack_pointer = 7;
-constexpr std::uint8_t arm64_link_register = 30;
-constexpr std::uint8_t arm64_stack_pointer = 31;
 constexpr std::uint64_t plt_entry_size = 16;
-
-constexpr UnwindValue in_register(std::uint8_t number, std::int32_t offset = 0) {
-  return {.from = UnwindValue::From::base_register, .base_register = number, .offset = offset};
-}
-
-constexpr UnwindValue on_stack(std::uint8_t stack_pointer, std::int32_t offset) {
-  UnwindValue value = in_register(stack_pointer, offset);
-  value.in_memory = true;
-  return value;
-}
-
-constexpr UnwindRule x86_64_after_pushes(std::int32_t count) {
-  return {.frame_address = in_register(x86_64_stack_pointer, 8 + 8 * count),
-          .return_address = on_stack(x86_64_stack_pointer, 8 * count)};
-}
 
 /// A stub jumps through its slot. Until that is bound, it then pushes its number and goes to the
 /// first entry, which pushes once more.
 void add_x86_64_stubs(const ElfFile::Section& plt, Range wanted, RuleList& list) {
   const Range part = Range{plt.address, plt.address + plt.bytes.size()} & wanted;
-  list.add(part, x86_64_after_pushes(0));
+  list.add(part, x86_64_rule(0));
   for (std::uint64_t at = (part.begin - plt.address) / plt_entry_size * plt_entry_size;
        !part.empty() && at < part.end - plt.address; at += plt_entry_size) {
     const std::string_view stub = plt.bytes.substr(at, plt_entry_size);
     const std::uint64_t begin = plt.address + at;
     if (stub.starts_with("\xff\x35")) {
-      list.add({begin, begin + 6}, x86_64_after_pushes(1));
-      list.add({begin + 6, begin + plt_entry_size}, x86_64_after_pushes(2));
+      list.add({begin, begin + 6}, x86_64_rule(8));
+      list.add({begin + 6, begin + plt_entry_size}, x86_64_rule(16));
     } else if (const std::size_t push = stub.starts_with("\xff\x25") ? 6 : 4;
                push < stub.size() && stub[push] == '\x68') {
-      list.add({begin + push + 5, begin + plt_entry_size}, x86_64_after_pushes(1));
+      list.add({begin + push + 5, begin + plt_entry_size}, x86_64_rule(8));
     }
   }
 }
@@ -68,7 +50,7 @@ void add_entry_point(const ElfFile& elf, RuleList& list) {
   const FrameIndex index(elf);
   const std::size_t next = index.row_after(elf.entry_point);
   if (next < index.size() && index.function(next) - elf.entry_point <= max_size) {
-    list.add({elf.entry_point, index.function(next)}, {});
+    list.add({elf.entry_point, index.function(next)}, outermost_rule);
   }
 }
 
