@@ -1,5 +1,6 @@
 """Names that a binary has outside plain DWARF, and names that several tools spell."""
 
+import json
 import re
 import struct
 from pathlib import Path
@@ -79,3 +80,13 @@ def test_rust_names_that_perf_left_half_demangled_are_finished(symbolicate):
     write_perf_script("a.txt", "_$LT$a..B$u20$as$u20$c..D$GT$::e::h0123456789abcdef")
     folded = symbolicate("a.txt", "--no-system", "-f", "folded", "-o", "-").out
     assert folded.endswith(";<a::B as c::D>::e 1\n")
+
+
+@pytest.mark.parametrize(
+    "before, after", [("JS:~fib a.js:2:13", "JS:*fib a.js:4:13"), ("tug.isra.0", "tug.llvm.77")]
+)
+def test_diff_sees_one_function_under_two_names(symbolicate, before, after):
+    write_perf_script("a.txt", before)
+    write_perf_script("b.txt", after)
+    result = json.loads(symbolicate("diff", "a.txt", "b.txt", "--no-system", "--json").out)
+    assert len(result["functions"]) == 1

@@ -122,7 +122,7 @@ Function FunctionTable::function(std::uint32_t index) const {
                     .name = text_from(names_, field(0)),
                     .first_file = field(7),
                     .frame_sizes = field(3),
-.files = field(4),
+                    .files = field(4),
                     .lines = field(5)};
   // The count of its tables of runs is field 6, and that of its data the last byte before them.
   constexpr std::uint32_t inlined_calls_table = 2;

@@ -22,7 +22,7 @@ class GoFrames final : public FrameSection {
         break;
       }
       for (const go::Run& run : table_.runs(function, function.frame_sizes)) {
-        list.add(run.range, function.is_outermost       ? outermost_rule
+        list.add(run.range, function.is_outermost      ? outermost_rule
                             : function.switches_stacks ? unusable_rule
                                                        : rule_for(run.value));
       }
