@@ -34,6 +34,10 @@ void renumber(FrameRow& frame, Map& map) {
   frame.implementation = map(frame.implementation);
   frame.subcategory = map.subcategory(frame.category, frame.subcategory);
   frame.category = map(frame.category);
+  frame.inner_window_id = map.window(frame.inner_window_id);
+  frame.source = map(frame.source);
+  frame.original_location = map(frame.original_location);
+  frame.function_original_location = map(frame.function_original_location);
 }
 
 /// The place of a row's copy, which `copy` makes the first time.
@@ -66,14 +70,19 @@ struct AdoptedFunctions {
 
   NameIndex operator()(NameIndex name) const { return name ? names[name] : name; }
   FunctionIndex operator()(FunctionIndex it) const { return it ? functions[it] : it; }
-  LibraryIndex operator()(LibraryIndex library) const { return library; }
-  CategoryIndex operator()(CategoryIndex category) const { return category; }
+  template <typename Other>
+  Other operator()(Other row) const {
+    return row;
+  }
+  static std::uint64_t window(std::uint64_t id) { return id; }
   static Index subcategory(CategoryIndex /*category*/, Index subcategory) { return subcategory; }
 };
 
 }  // namespace
 
-Renumbering::Renumbering(const Profile& from, CopyTarget& to) : from_(from), to_(to) {
+Renumbering::Renumbering(const Profile& from, CopyTarget& to,
+                         std::map<std::uint64_t, std::uint64_t> windows)
+    : from_(from), to_(to), windows_(std::move(windows)) {
   auto& categories = to.profile.meta.categories;
   for (const Category& category : from.meta.categories) {
     CategoryPlace place{CategoryIndex(place_of(
@@ -113,6 +122,24 @@ LabelSetIndex Renumbering::operator()(LabelSetIndex labels) {
     LabelSetIndex& place = to_.label_sets[from_.label_sets[labels]];
     return place = place ? place : to_.profile.label_sets.add(from_.label_sets[labels]);
   });
+}
+
+SourceIndex Renumbering::operator()(SourceIndex source) {
+  return copy_once(sources_, source,
+                   [&] { return to_.profile.sources.add(from_.sources[source]); });
+}
+
+OriginalLocationIndex Renumbering::operator()(OriginalLocationIndex location) {
+  return copy_once(original_locations_, location, [&] {
+    OriginalLocation row = from_.original_locations[location];
+    row.source = (*this)(row.source);
+    return to_.profile.original_locations.add(row);
+  });
+}
+
+std::uint64_t Renumbering::window(std::uint64_t id) const {
+  const auto changed = windows_.find(id);
+  return changed == windows_.end() ? id : changed->second;
 }
 
 CategoryIndex Renumbering::operator()(CategoryIndex category) const {

@@ -23,14 +23,19 @@ class CopyTarget {
 /// first asked for. None stays none.
 class Renumbering {
  public:
-  Renumbering(const Profile& from, CopyTarget& to);
+  /// `windows` has the ids of the pages that have another id in the target.
+  Renumbering(const Profile& from, CopyTarget& to,
+              std::map<std::uint64_t, std::uint64_t> windows = {});
 
   NameIndex operator()(NameIndex name);
   FunctionIndex operator()(FunctionIndex function);
   LibraryIndex operator()(LibraryIndex library);
   MetricIndex operator()(MetricIndex metric);
   LabelSetIndex operator()(LabelSetIndex labels);
+  SourceIndex operator()(SourceIndex source);
+  OriginalLocationIndex operator()(OriginalLocationIndex location);
   CategoryIndex operator()(CategoryIndex category) const;
+  [[nodiscard]] std::uint64_t window(std::uint64_t id) const;
   [[nodiscard]] Index subcategory(CategoryIndex category, Index subcategory) const;
 
  private:
@@ -45,7 +50,10 @@ class Renumbering {
   SparseMap<FunctionIndex, FunctionIndex> functions_;
   SparseMap<LibraryIndex, LibraryIndex> libraries_;
   SparseMap<LabelSetIndex, LabelSetIndex> label_sets_;
+  SparseMap<SourceIndex, SourceIndex> sources_;
+  SparseMap<OriginalLocationIndex, OriginalLocationIndex> original_locations_;
   IndexedVector<CategoryIndex, CategoryPlace> categories_;
+  std::map<std::uint64_t, std::uint64_t> windows_;
 };
 
 /// Copies stacks into another table, with only the frames and symbols that they use.

@@ -11,7 +11,9 @@ using LabelSetIndex = TypedIndex<struct LabelSetTag>;
 using LibraryIndex = TypedIndex<struct LibraryTag>;
 using MetricIndex = TypedIndex<struct MetricTag>;
 using NameIndex = TypedIndex<struct NameTag>;  ///< In `FunctionTable::names`.
+using OriginalLocationIndex = TypedIndex<struct OriginalLocationTag>;
 using ProcessIndex = TypedIndex<struct ProcessTag>;
+using SourceIndex = TypedIndex<struct SourceTag>;
 using StackTableIndex = TypedIndex<struct StackTableTag>;
 using ThreadIndex = TypedIndex<struct ThreadTag>;
 

@@ -21,6 +21,15 @@ std::string frame_label(const Profile& profile, const FrameRow& frame) {
          to_hex(frame.address.value());
 }
 
+bool is_bare_address(const Profile& profile, const FrameRow& frame) {
+  if (frame.address) {
+    return false;
+  }
+  const std::string_view name = profile.functions.name_of(frame.function);
+  return (name.starts_with("0x") && parse_hex(name.substr(0, name.find(" (in ")))) ||
+         name == "???" || name == "[unknown]";
+}
+
 LibraryIndex library_of(const Profile& profile, const FrameRow& frame) {
   return frame.address ? frame.address.library() : profile.functions[frame.function].library;
 }

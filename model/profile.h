@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/functions.h"
+#include "model/sources.h"
 #include "model/stack_table.h"
 #include "model/thread.h"
 #include "symbolicate/report.h"
@@ -24,6 +25,15 @@ struct PausedRange {
   std::string reason{};
 };
 
+/// What the profiler itself cost a process.
+struct Overhead {
+  struct Row {
+    double time, locking, expired_marker_cleaning, counters, threads;
+  };
+  std::vector<Row> rows{};
+  std::string statistics{};  ///< JSON text, or empty.
+};
+
 struct Process {
   std::string name{};  ///< May be empty; see `process_label`.
   std::string type{};  ///< Gecko's: "default", "tab", "gpu". May be empty.
@@ -34,6 +44,7 @@ struct Process {
   double profiling_end = no_value;
   double earliest_content = no_value;  ///< Of the oldest data left in its ring buffer.
   std::vector<PausedRange> paused{};
+  Overhead overhead{};
 };
 
 /// One document in one frame of a browser tab.
@@ -53,6 +64,8 @@ struct Counter {
   std::vector<double> time{};
   std::vector<double> count{};   ///< The change since the row before.
   std::vector<double> number{};  ///< Optional.
+  std::string color{};           ///< May be empty.
+  std::string display{};         ///< How the viewer draws it, as JSON text; or empty.
 };
 
 struct Category {
@@ -86,6 +99,7 @@ struct Meta {
   /// Never empty. The first grey one is the default, and there is one.
   IndexedVector<CategoryIndex, Category> categories{{"Other", "grey"}};
   std::vector<MarkerSchema> marker_schemas{};
+  std::vector<Extension> extensions{};
   /// pprof's patterns for the functions that are left out with their callees, and for exceptions.
   std::string dropped_functions{};
   std::string kept_functions{};
@@ -103,10 +117,13 @@ struct Profile {
   IndexedVector<StackTableIndex, StackTable> stack_tables{};
   IndexedVector<ProcessIndex, Process> processes{};
   IndexedVector<ThreadIndex, Thread> threads{};
+  IndexedVector<SourceIndex, ScriptSource> sources{};
+  IndexedVector<OriginalLocationIndex, OriginalLocation> original_locations{};
   std::vector<Page> pages{};
   std::vector<Counter> counters{};
   /// Gecko's `profileGatheringLog`, as JSON text; or empty.
   std::string gathering_log{};
+  std::vector<RawMember> profiling_log{};  ///< By process id.
 
   /// From the reader. The code `truncated_code` makes the profile's status `salvaged`.
   std::vector<Warning> warnings{};
@@ -126,6 +143,8 @@ inline constexpr const char* truncated_code = "truncated";
 [[nodiscard]] std::string_view process_label(const Process& process);
 /// The function's name alone, or "debugName+0x1a2b" for an address without one.
 [[nodiscard]] std::string frame_label(const Profile& profile, const FrameRow& frame);
+/// Whether a frame is all that a recorder could say of code in no known module: "0x7f12", "???".
+[[nodiscard]] bool is_bare_address(const Profile& profile, const FrameRow& frame);
 /// That of its address, else that of its function, else none.
 [[nodiscard]] LibraryIndex library_of(const Profile& profile, const FrameRow& frame);
 /// The first grey category.

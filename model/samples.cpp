@@ -73,7 +73,7 @@ void Samples::take_rows(const std::vector<Index>& rows) {
   }
   reorder(stack, rows);
   reorder(labels, rows);
-  for (auto* optional : {&time, &event_delay, &cpu_delta}) {
+  for (auto* optional : {&time, &event_delay, &cpu_delta, &argument_values}) {
     reorder(*optional, rows);
   }
 }

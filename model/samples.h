@@ -54,9 +54,11 @@ struct Samples {
   std::vector<double> time{};
   /// The metrics that this thread has. Unless a reader says otherwise, each sample counts as one.
   std::vector<MetricColumn> metrics{{.metric = count_metric, .usual = 1}};
-  std::vector<LabelSetIndex> labels{};   ///< Optional; none for a sample without labels.
-  std::vector<double> event_delay{};     ///< Optional.
-  std::vector<double> cpu_delta{};       ///< Optional: CPU used since the sample before.
+  std::vector<LabelSetIndex> labels{};  ///< Optional; none for a sample without labels.
+  std::vector<double> event_delay{};    ///< Optional.
+  std::vector<double> cpu_delta{};      ///< Optional: CPU used since the sample before.
+  /// Optional: where the JavaScript tracer put a call's arguments, in the thread's `extra`.
+  std::vector<double> argument_values{};
   bool delay_is_responsiveness = false;  ///< `event_delay` holds the older measure.
   /// `cpu_delta` was limited after each hole, so that rows could be dropped without making new
   /// ones.

@@ -23,6 +23,9 @@ struct FrameRow {
   std::uint64_t inner_window_id = 0;
   std::uint32_t inline_depth = 0;  ///< 0 for the function that the others are inlined into.
   bool relevant_for_js = false;
+  SourceIndex source{};
+  OriginalLocationIndex original_location{};           ///< Of `line`.
+  OriginalLocationIndex function_original_location{};  ///< Of `function_line`.
 
   bool operator==(const FrameRow&) const = default;
 };

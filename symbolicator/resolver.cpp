@@ -105,8 +105,14 @@ ProfileSymbols resolve(Session& session, const SourceChain& own_sources, Profile
   make_relative(requests, profile);
   apply_symbols(symbols, profile, session.budget);
 
-  const FrameCounts counts = count_frames(profile);
-  tally.add_named(counts.named_elsewhere);
+  FrameCounts counts = count_frames(profile);
+  for (const LibraryIndex library : profile.libraries.indices()) {
+    if (profile.libraries[library].kind == LibraryKind::jit) {  // No module of the report.
+      counts.elsewhere.all += counts.by_library[library].all;
+      counts.elsewhere.named += counts.by_library[library].named;
+    }
+  }
+  tally.add_elsewhere(counts.elsewhere);
   for (Request& request : requests) {
     std::vector<std::uint64_t> answered;
     for (const Symbol& symbol : symbols[request.library].found) {

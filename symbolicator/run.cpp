@@ -66,7 +66,11 @@ class JobRun {
     }
     std::vector<Profile> read(batch_.files.size());
     std::vector<Profile> profiles;
-    steps_.consume = [&](Item& item) { read[item.index] = std::move(item.profile); };
+    steps_.consume = [&](Item& item) {
+      item.profile.warnings =
+          item.report.warnings;  // Once merged, its holes can no longer be found.
+      read[item.index] = std::move(item.profile);
+    };
     steps_.commit = [&](std::size_t index, ProfileReport&) {
       profiles.push_back(std::move(read[index]));
     };
@@ -87,6 +91,7 @@ class JobRun {
     outputs_->add(0, {profile, {}, name, name.stem, "", title_of(batch_)});
     ProfileReport written;
     outputs_->commit(0, written);
+    std::ranges::move(written.warnings, std::back_inserter(report.warnings));
     for (ProfileReport& source : report.profiles) {
       if (source.status != ProfileStatus::failed) {
         source.outputs = written.outputs;

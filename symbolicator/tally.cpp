@@ -1,5 +1,7 @@
 #include "symbolicator/tally.h"
 
+#include <fmt/core.h>
+
 #include <cmath>
 
 #include "model/identity.h"
@@ -60,9 +62,11 @@ FrameCounts count_frames(const Profile& profile) {
         FrameCount& count = counts.by_library[frame.address.library()];
         count.all += samples[stack];
         count.named += frame.function ? samples[stack] : 0;
-      } else if (const Function& function = profile.functions[frame.function];
-                 function.library || function.module_name) {
-        counts.named_elsewhere += samples[stack];
+      } else if (is_bare_address(profile, frame)) {
+        counts.elsewhere.all += samples[stack];
+      } else if (profile.functions[frame.function].kind == FunctionKind::native) {
+        counts.elsewhere.all += samples[stack];
+        counts.elsewhere.named += samples[stack];
       }
     }
   }
@@ -85,19 +89,31 @@ void Tally::add(const ModuleId& module, const Located& located,
   sum.frames.named += frames.named;
 }
 
-void Tally::add_named(double frames) {
+void Tally::add_elsewhere(FrameCount frames) {
   const std::scoped_lock lock(mutex_);
-  named_elsewhere_ += frames;
+  elsewhere_.all += frames.all;
+  elsewhere_.named += frames.named;
 }
 
 void Tally::finish(Report& report) const {
-  FrameCount total{named_elsewhere_, named_elsewhere_};
+  FrameCount total = elsewhere_;
   for (const auto& [key, module] : modules_) {
     total.all += module.frames.all;
     total.named += module.frames.named;
   }
   const auto percent = [&](double frames) { return total.all > 0 ? frames / total.all * 100 : 0; };
-  report.coverage = total.all > 0 ? percent(total.named) : 100;
+  const bool has_read_any = std::ranges::any_of(
+      report.profiles, [](const ProfileReport& it) { return it.status != ProfileStatus::failed; });
+  report.coverage = total.all > 0 ? percent(total.named) : (has_read_any ? 100 : 0);
+  if (const double bare = percent(elsewhere_.all - elsewhere_.named); bare >= 1) {
+    report.warnings.push_back(
+        {"no-module",
+         fmt::format(
+             "{:.1f}% of the frames lie in no module that the recording lists, so no symbols can "
+             "name them; for JIT code, have its runtime write a perf map or a jitdump",
+             bare),
+         true});
+  }
   for (const auto& [key, module] : modules_) {
     ModuleReport& entry = report.modules.emplace_back(module.located.report);
     entry.addresses = module.asked.size();

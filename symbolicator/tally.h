@@ -19,7 +19,7 @@ struct FrameCount {
 
 struct FrameCounts {
   IndexedVector<LibraryIndex, FrameCount> by_library;
-  double named_elsewhere = 0;  ///< Those that name a module without being at an address in one.
+  FrameCount elsewhere{};  ///< Native frames that are at no address in a library.
 };
 
 [[nodiscard]] FrameCounts count_frames(const Profile& profile);
@@ -30,10 +30,9 @@ class Tally {
   /// `asked` and `answered` are rising.
   void add(const ModuleId& module, const Located& located, std::span<const std::uint64_t> asked,
            std::span<const std::uint64_t> answered, FrameCount frames);
-  /// Frames that came with names and modules, but without addresses.
-  void add_named(double frames);
+  void add_elsewhere(FrameCount frames);
 
-  /// Sets the report's modules and coverage.
+  /// Sets the report's modules and coverage. Its profiles must be there.
   void finish(Report& report) const;
 
  private:
@@ -46,7 +45,7 @@ class Tally {
 
   std::mutex mutex_;
   std::map<std::string, Module> modules_;
-  double named_elsewhere_ = 0;
+  FrameCount elsewhere_;
 };
 
 }  // namespace symbolicate

@@ -7,6 +7,7 @@
 
 #include "base/byte_masks.h"
 #include "base/json/writer.h"
+#include "base/text.h"
 
 namespace symbolicate::json {
 namespace {
@@ -112,6 +113,18 @@ void emit_string(Sink& out, std::string_view text) {
   } else {
     out.write(quote(text));
   }
+}
+
+void emit_raw(Sink& out, std::string_view json) {
+  Bytes16 all{};
+  std::string_view rest = json;
+  for (; rest.size() >= 16; rest.remove_prefix(16)) {
+    all |= load16(rest.data());
+  }
+  const bool is_ascii = to_bits(all < 0) == 0 && std::ranges::none_of(rest, [](char c) {
+                          return static_cast<signed char>(c) < 0;
+                        });
+  is_ascii ? out.write(json) : out.write(valid_utf8(json));
 }
 
 std::string time_text(double value) {

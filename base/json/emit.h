@@ -17,6 +17,9 @@ void emit_time(Sink& out, double value);
 /// Any bytes; what is not UTF-8 becomes U+FFFD.
 void emit_string(Sink& out, std::string_view text);
 
+/// A value that is JSON text already, but may not be UTF-8.
+void emit_raw(Sink& out, std::string_view json);
+
 /// What `emit_time` writes.
 [[nodiscard]] std::string time_text(double value);
 

@@ -1,6 +1,9 @@
 #include "formats/profiles/reader.h"
 
+#include <fmt/core.h>
+
 #include <array>
+#include <cmath>
 
 #include "base/bytes/text_stream.h"
 #include "formats/profiles/advice.h"
@@ -38,6 +41,31 @@ std::optional<Profile> refuse_with_advice(PeekStream& stream, const ReadContext&
   return std::nullopt;
 }
 
+/// Far above anything that is measured, and far enough below infinity for sums and squares.
+void check_magnitudes(const Profile& profile) {
+  const auto check = [](double value, std::string_view what) {
+    if (constexpr double largest = 1e30; std::abs(value) > largest) {
+      throw Error(fmt::format("{} of {:g} is past the limit of {:g}", what, value, largest));
+    }
+  };
+  check(profile.meta.interval, "a sampling interval");
+  for (const Thread& thread : profile.threads) {
+    const Samples& samples = thread.samples;
+    for (const MetricColumn& column : samples.metrics) {
+      check(column.usual, "a weight");
+      std::ranges::for_each(column.values, [&](double value) { check(value, "a weight"); });
+    }
+    std::ranges::for_each(samples.cpu_delta, [&](double value) { check(value, "a CPU time"); });
+    if (samples.size() > 0) {
+      check(samples.time.front(), "a time");
+      check(samples.time.back(), "a time");
+    }
+    for (const auto* allocations : {&thread.js_allocations, &thread.native_allocations}) {
+      std::ranges::for_each(*allocations, [&](const Allocation& it) { check(it.bytes, "a size"); });
+    }
+  }
+}
+
 /// The first that recognises a file reads it.
 constexpr std::array input_formats{
     InputFormat{processed::is_jslb, processed::read_jslb},
@@ -72,6 +100,9 @@ std::optional<Profile> read_profile(std::unique_ptr<Stream> source, ReadContext 
       continue;
     }
     std::optional<Profile> profile = format.read(*stream, context);
+    if (profile) {
+      check_magnitudes(*profile);
+    }
     if (profile && stream->was_cut() &&
         std::ranges::count(profile->warnings, truncated_code, &Warning::code) == 0) {
       profile->warnings.push_back(

@@ -23,7 +23,7 @@ struct Input {
   std::optional<std::string_view> bytes{};
 };
 
-enum class Format { processed, original, folded, pprof, flamegraph, html };
+enum class Format { processed, original, folded, pprof, flamegraph, html, jslb };
 
 /// Every format, under the name that the command line, C and Python have for it.
 [[nodiscard]] SYMBOLICATE_API std::vector<std::pair<std::string_view, Format>> named_formats();

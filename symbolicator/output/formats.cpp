@@ -4,7 +4,7 @@
 
 #include "formats/profiles/folded/writer.h"
 #include "formats/profiles/pprof/writer.h"
-#include "formats/profiles/processed/writer.h"
+#include "formats/profiles/processed/write/writer.h"
 #include "symbolicator/views/flame_graph.h"
 
 namespace symbolicate {
@@ -15,7 +15,8 @@ void write_original(const Profile& profile, const WriteContext& context, Sink& o
 }
 
 constexpr std::array formats{
-    OutputFormat{Format::processed, "processed", ".json", write_processed},
+    OutputFormat{Format::processed, "processed", ".json", write_processed, left_out_of_processed},
+    OutputFormat{Format::jslb, "jslb", ".jslb", write_jslb, left_out_of_jslb},
     OutputFormat{Format::original, "original", "", write_original},
     OutputFormat{Format::folded, "folded", ".folded", write_folded},
     OutputFormat{Format::pprof, "pprof", ".pb.gz", write_pprof},

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "formats/profiles/writer.h"
 #include "symbolicate/job.h"
@@ -16,6 +18,8 @@ struct OutputFormat {
   std::string_view extension;
   /// Null for a format that describes a whole run, and not one profile.
   void (*write)(const Profile&, const WriteContext&, Sink&);
+  /// If set, says what a profile has that the format has no place for.
+  std::vector<std::string> (*left_out)(const Profile&) = nullptr;
 };
 
 [[nodiscard]] std::span<const OutputFormat> output_formats();

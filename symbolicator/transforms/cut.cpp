@@ -30,7 +30,7 @@ std::vector<Page> pages_used(const Profile& part, const std::vector<Page>& pages
   }
   for (const Thread& thread : part.threads) {
     for (const Marker& marker : thread.markers) {
-      use(window_of(marker.data));
+      use(gecko::window_of(marker.data));
     }
   }
   std::vector<Page> kept;
@@ -48,6 +48,12 @@ void set_range(Profile& part, const TimeSet& whole, const TimeSet& times) {
   part.meta.profiling_start = shown.empty() ? no_value : shown.hull().start;
   part.meta.profiling_end = shown.empty() ? no_value : shown.hull().end;
   for (Process& process : part.processes) {
+    std::erase_if(process.overhead.rows,
+                  [&](const Overhead::Row& row) { return !times.contains(row.time); });
+    if (!shown.empty()) {  // What was lost before the part, or after it, does not spoil it.
+      process.profiling_start = std::max(process.profiling_start, shown.hull().start);
+      process.earliest_content = std::min(process.earliest_content, shown.hull().end);
+    }
     for (std::size_t next = 1; next < shown.spans().size(); ++next) {
       process.paused.push_back(
           {shown.spans()[next - 1].end, shown.spans()[next].start, "profiler-paused"});
@@ -81,6 +87,8 @@ class Cutter {
                  .metrics = profile_.metrics,
                  .default_metric = profile_.default_metric,
                  .processes = std::move(processes),
+                 .gathering_log = profile_.gathering_log,
+                 .profiling_log = profile_.profiling_log,
                  .warnings = profile_.warnings};
     CopyTarget target(part);
     ThreadCopier copier(profile_, target);
@@ -108,8 +116,12 @@ class Cutter {
 
  private:
   static std::vector<Counter> cut_counter(const Counter& counter, std::span<const TimeSet> cuts) {
-    std::vector<Counter> kept(
-        cuts.size(), {counter.name, counter.category, counter.description, counter.process});
+    std::vector<Counter> kept(cuts.size(), {.name = counter.name,
+                                            .category = counter.category,
+                                            .description = counter.description,
+                                            .process = counter.process,
+                                            .color = counter.color,
+                                            .display = counter.display});
     for (std::size_t row = 0; row < counter.time.size(); ++row) {
       for_each_overlapping(cuts, {counter.time[row], counter.time[row]}, [&](std::size_t cut) {
         kept[cut].time.push_back(counter.time[row]);

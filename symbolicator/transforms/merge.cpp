@@ -9,6 +9,8 @@
 #include <set>
 
 #include "model/unique_ids.h"
+#include "model/weigher.h"
+#include "symbolicator/transforms/merged_ids.h"
 #include "symbolicator/transforms/thread_copier.h"
 
 namespace symbolicate {
@@ -41,11 +43,29 @@ std::string unify_cpu_unit(std::vector<Profile>& profiles, std::vector<Warning>&
   return are_times ? "ns" : "";
 }
 
+/// A merged profile has one interval, which cannot say what each one's samples stood for.
+void store_sampled_time(Profile& profile) {
+  if (!profile.meta.samples_measure_time) {
+    return;
+  }
+  const MetricIndex time = add_metric(profile, {std::string(derived_metric::time), "ms"});
+  for (Thread& thread : profile.threads) {
+    const MetricColumn* const counts = thread.samples.find(count_metric);
+    if (counts != nullptr && thread.samples.find(time) == nullptr) {
+      MetricColumn times{time, counts->usual * profile.meta.interval, counts->values};
+      std::ranges::for_each(times.values, [&](double& it) { it *= profile.meta.interval; });
+      thread.samples.metrics.push_back(std::move(times));
+    }
+  }
+}
+
 Meta common_meta(std::vector<Profile>& profiles, std::vector<Warning>& warnings) {
   Meta meta = profiles.front().meta;
   meta.cpu_delta_unit = unify_cpu_unit(profiles, warnings);
   meta.marker_schemas.clear();
-  std::set<std::string> schemas;
+  std::erase_if(meta.extra, [&](const RawMember& it) {
+    return it.key == "visualMetrics" && profiles.size() > 1;
+  });
   double slowest = meta.interval;
   for (const Profile& profile : profiles) {
     const Meta& own = profile.meta;
@@ -58,16 +78,19 @@ Meta common_meta(std::vector<Profile>& profiles, std::vector<Warning>& warnings)
     meta.samples_measure_time &= own.samples_measure_time;
     meta.samples_idle_threads &= own.samples_idle_threads;
     meta.markers_share_clock &= own.markers_share_clock;
-    for (const MarkerSchema& schema : own.marker_schemas) {
-      if (schemas.insert(schema.name).second) {
-        meta.marker_schemas.push_back(schema);
+    for (const Extension& extension : own.extensions) {
+      if (std::ranges::count(meta.extensions, extension) == 0) {
+        meta.extensions.push_back(extension);
       }
     }
+  }
+  if (slowest > meta.interval || !meta.samples_measure_time) {
+    std::ranges::for_each(profiles, store_sampled_time);
   }
   if (slowest > meta.interval * 1.01) {
     warnings.push_back({"mixed-intervals",
                         fmt::format("the sampling intervals range from {:g} to {:g} ms; counts are "
-                                    "kept, so the slower profiles' times will read too low",
+                                    "kept, so weigh by the metric time to compare its threads",
                                     meta.interval, slowest)});
   }
   return meta;
@@ -87,7 +110,9 @@ class Merger {
     if (merged_.threads.empty()) {
       merged_.default_metric = profile.default_metric;
     }
-    ThreadCopier copier(profile, target_, shift);
+    ThreadCopier copier(
+        profile, target_,
+        {shift, pages_.add(profile.pages), add_schemas(profile.meta, merged_.meta)});
     for (const Thread& thread : profile.threads) {
       copier.copy(thread, TimeSet(Span{}), thread_for(thread, processes[thread.process], shift),
                   stacks_);
@@ -99,10 +124,13 @@ class Merger {
       }
       merged_.counters.push_back(std::move(counter));
     }
-    for (const Page& page : profile.pages) {
-      if (windows_.insert(page.inner_window_id).second) {
-        merged_.pages.push_back(page);
+    for (const Warning& warning : profile.warnings) {
+      if (warned_.insert(warning.message).second) {
+        merged_.warnings.push_back(warning);
       }
+    }
+    for (const RawMember& log : profile.profiling_log) {
+      merged_.profiling_log.push_back({log_keys_.take(log.key), log.json});
     }
   }
 
@@ -139,6 +167,9 @@ class Merger {
     for (double* time : {&process.start_time, &process.shutdown_time, &process.profiling_start,
                          &process.profiling_end, &process.earliest_content}) {
       *time += shift;
+    }
+    for (Overhead::Row& row : process.overhead.rows) {
+      row.time += shift;
     }
     // A pause without an end must not reach into another profile's time.
     for (PausedRange& pause : process.paused) {
@@ -189,8 +220,9 @@ class Merger {
   StackTableBuilder stacks_;  ///< For all threads.
   Span range_{forever, -forever};
   Span own_range_;  ///< Of the profile being added, on its own clock.
-  UniqueIds pids_, tids_;
-  std::set<std::uint64_t> windows_;
+  UniqueIds pids_{2}, tids_{2}, log_keys_{2};
+  MergedPages pages_{merged_.pages};
+  std::set<std::string> warned_;
   std::map<std::string, ProcessIndex> process_of_name_;
   std::map<std::pair<ProcessIndex, std::string>, ThreadIndex> thread_of_name_;
 };

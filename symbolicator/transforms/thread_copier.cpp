@@ -67,7 +67,11 @@ void append_optional(std::vector<Cell>& column, std::size_t row, bool source_has
 class ThreadCopier::OneThread {
  public:
   OneThread(ThreadCopier& copier, const Thread& from, Thread& to, StackCopier& stacks)
-      : copier_(copier), from_(from), to_(to), copy_stack_(stacks) {
+      : copier_(copier),
+        from_(from),
+        to_(to),
+        copy_stack_(stacks),
+        starts_thread_(to.samples.size() == 0) {
     for (const MetricColumn& column : from.samples.metrics) {
       const MetricIndex metric = copier.renumbering_(column.metric);
       const bool starts_it = to.samples.size() == 0 && to.samples.find(metric) == nullptr;
@@ -85,11 +89,10 @@ class ThreadCopier::OneThread {
       return static_cast<std::size_t>(std::ranges::lower_bound(from.time, time) -
                                       from.time.begin());
     };
-    std::size_t uncut = 0;
+
     for (const Span span : times.spans()) {
       for (std::size_t row = row_at(span.start), end = row_at(span.end); row < end; ++row) {
-        sample(row, row == uncut);
-        uncut = row + 1;
+        sample(row);
       }
     }
   }
@@ -114,7 +117,7 @@ class ThreadCopier::OneThread {
   }
 
  private:
-  void sample(std::size_t row, bool follows_its_predecessor) {
+  void sample(std::size_t row) {
     const Samples& from = from_.samples;
     Samples& to = to_.samples;
     const std::size_t added =
@@ -128,7 +131,8 @@ class ThreadCopier::OneThread {
                       has_it && is_valid ? (from.*column)[row] : no_value, no_value);
     };
     copy(&Samples::event_delay, true);
-    copy(&Samples::cpu_delta, follows_its_predecessor);
+    copy(&Samples::argument_values, starts_thread_);  // They point into its own `extra`.
+    copy(&Samples::cpu_delta, true);
     const bool has_labels = !from.labels.empty();
     append_optional(to.labels, added, has_labels,
                     has_labels ? copier_.renumbering_(from.labels[row]) : LabelSetIndex(), {});
@@ -137,10 +141,12 @@ class ThreadCopier::OneThread {
   Marker marker(Marker row) {
     row.start += copier_.time_shift_;
     row.end += copier_.time_shift_;
-    row.name = to_.marker_strings.intern(from_.marker_strings[row.name]);
+    row.name = string(row.name);
     row.category = copier_.renumbering_(row.category);
     if (!row.data.empty()) {
-      row.data = keep(copier_.payloads_.move(row.data, from_.marker_strings, to_.marker_strings));
+      row.data =
+          keep(copier_.payloads_.move(row.data, from_.marker_strings,
+                                      [this](MarkerStringIndex own) { return string(own).row(); }));
     }
     if (row.cause) {
       const MarkerCause& cause = from_.causes[row.cause];
@@ -148,6 +154,10 @@ class ThreadCopier::OneThread {
           {copy_stack_(cause.stack), cause.time + copier_.time_shift_, keep(cause.tid)});
     }
     return row;
+  }
+
+  MarkerStringIndex string(MarkerStringIndex own) {
+    return to_.marker_strings.intern(from_.marker_strings[own]);
   }
 
   std::string_view keep(std::string_view text) {
@@ -158,14 +168,15 @@ class ThreadCopier::OneThread {
   const Thread& from_;
   Thread& to_;
   StackCopier& copy_stack_;
+  bool starts_thread_;
   std::vector<const MetricColumn*> sources_;  ///< For each of the copy's metrics; null if none.
 };
 
-ThreadCopier::ThreadCopier(const Profile& from, CopyTarget& to, double time_shift)
+ThreadCopier::ThreadCopier(const Profile& from, CopyTarget& to, const gecko::MarkerChanges& changes)
     : from_(from),
-      time_shift_(time_shift),
-      renumbering_(from, to),
-      payloads_(from.meta, time_shift) {}
+      time_shift_(changes.time_shift),
+      renumbering_(from, to, changes.windows),
+      payloads_(from.meta, changes) {}
 
 void ThreadCopier::copy(const Thread& from, const TimeSet& times, Thread& to,
                         StackTableBuilder& stacks) {

@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
+#include "formats/profiles/gecko/payload_mover.h"
 #include "model/copier.h"
-#include "symbolicator/transforms/payloads.h"
 #include "symbolicator/transforms/time_set.h"
 
 namespace symbolicate {
@@ -24,7 +24,7 @@ struct EventRows {
 /// libraries that those parts use. The copies do not refer to the source.
 class ThreadCopier {
  public:
-  ThreadCopier(const Profile& from, CopyTarget& to, double time_shift = 0);
+  ThreadCopier(const Profile& from, CopyTarget& to, const gecko::MarkerChanges& changes = {});
 
   /// Appends to `to` the samples and allocations within `times`, and the markers that overlap it.
   /// Their stacks go to `stacks`, which must be the same for threads that share a stack table.
@@ -39,7 +39,7 @@ class ThreadCopier {
   const Profile& from_;
   double time_shift_;
   Renumbering renumbering_;
-  PayloadMover payloads_;
+  gecko::PayloadMover payloads_;
   std::map<StackTableIndex, StackCopier> stack_copiers_;
 };
 

@@ -32,6 +32,10 @@ def profile(version):
     if version >= 70:
         tables["resourceTable"].pop("lib")
         tables["frameTable"]["lib"] = [0, 0, 0]
+    if version >= 71:  # Cells that a frame lacks hold 0.
+        tables["frameTable"] |= {"flags": [2, 2, 2], "line": [0] * 3, "nativeSymbol": [0] * 3}
+    if version >= 75:
+        tables["funcTable"] = table(flags=[4, 4], name=[0, 1], resource=[0, 0], source=[0, 0])
     times = {"time": [5, 7]} if version < 50 else {"timeDeltas": [5, 2]}
     moment = {"time": [6]} if version < 30 else {"startTime": [6], "endTime": [0], "phase": [0]}
     data = {"type": "Text", "text": 4, "cause": {"stack": 0, "time": 6}}
@@ -66,7 +70,7 @@ def symbols():
     return "-s", "libt.so.sym"
 
 
-@pytest.mark.parametrize("version", [0, 29, 37, 38, 41, 50, 55, 56, 60, 66, 70])
+@pytest.mark.parametrize("version", [0, 29, 37, 38, 41, 50, 55, 56, 60, 66, 70, 71, 75])
 def test_each_layout(symbolicate, symbols, version):
     text = json.dumps(profile(version))
     assert read(symbolicate, text, *symbols).stacks == STACKS

@@ -6,7 +6,7 @@
 
 #include "base/bytes/szip.h"
 #include "base/bytes/zip_reader.h"
-#include "formats/profiles/processed/writer.h"
+#include "formats/profiles/processed/write/writer.h"
 #include "formats/profiles/reader.h"
 #include "formats/symbols/symbol_file.h"
 #include "model/names/stable_name.h"

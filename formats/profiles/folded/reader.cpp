@@ -1,6 +1,7 @@
 #include "formats/profiles/folded/reader.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "base/bytes/text_stream.h"
@@ -34,12 +35,46 @@ bool has_frames(std::string_view stack) {
   return !callee.empty() && !is_blank(callee[0]);
 }
 
+struct PlaceText {
+  std::string_view module;
+  std::uint64_t offset;
+};
+
+/// "libxul.so+0x1a2b", as we write an address without a name. Some tools write "main+0x12" for a
+/// place in a function, but a module's code hardly ever lies in its first page.
+std::optional<PlaceText> parse_place(std::string_view text) {
+  const auto plus = text.rfind("+0x");
+  const auto offset =
+      plus == std::string_view::npos ? std::nullopt : parse_hex(text.substr(plus + 1));
+  const std::string_view name = text.substr(0, plus);
+  if (!offset || name.empty() || name.find_first_of(":(<`!") != std::string_view::npos) {
+    return std::nullopt;
+  }
+  const auto ends_in = [&](std::string_view it) { return ends_with_ignoring_case(name, it); };
+  const bool is_file =
+      contains(name, ".so.") || name.starts_with('[') ||
+      std::ranges::any_of(std::array{".so", ".dylib", ".dll", ".exe", ".pdb"}, ends_in);
+  constexpr std::uint64_t page = 0x1000;
+  return is_file || *offset >= page ? std::optional(PlaceText{name, *offset}) : std::nullopt;
+}
+
+/// A row of a table, unlike a stack, has cells that are plain numbers.
+bool has_number_cell(std::string_view stack) {
+  while (!stack.empty()) {
+    if (const auto cell = take_until(stack, ';'); !cell.starts_with("0x") && parse_real(cell)) {
+      return true;
+    }
+  }
+  return false;
+}
+
 /// What the lines at the top of a file look like.
 struct Survey {
   std::size_t lines = 0;
   std::size_t counted = 0;
   std::size_t counted_twice = 0;
   std::size_t with_frames = 0;
+  std::size_t with_numbers = 0;
 
   void add(std::string_view line) {
     if (is_comment(line)) {
@@ -49,6 +84,7 @@ struct Survey {
     if (take_count(line)) {
       ++counted;
       with_frames += has_frames(line) ? 1U : 0U;
+      with_numbers += has_number_cell(line) ? 1U : 0U;
       counted_twice += take_count(line) ? 1U : 0U;
     }
   }
@@ -58,7 +94,8 @@ struct Survey {
     if (named_by_user) {
       return counted > 0 && (with_frames > 0 ? counted * 2 >= lines : counted == lines);
     }
-    return with_frames > 0 && counted * 2 >= lines && with_frames * 2 >= counted;
+    return with_frames > 0 && counted * 2 >= lines && with_frames * 2 >= counted &&
+           with_numbers * 2 <= counted;
   }
 };
 
@@ -109,7 +146,12 @@ class FoldedReader {
     } else if (text.size() > 4) {  // JIT, inlined and waker frames.
       consume_suffix(text, "_[j]") || consume_suffix(text, "_[i]") || consume_suffix(text, "_[w]");
     }
-    frame.function = recording_.profile.functions.add_label(text.empty() ? "???" : text);
+    if (const auto place = parse_place(text)) {
+      const ModuleId module{.debug_name = std::string(place->module)};
+      frame.address = Address::relative(recording_.libraries.add({module}), place->offset);
+    } else {
+      frame.function = recording_.profile.functions.add_native(text.empty() ? "???" : text, "");
+    }
     return frames_.emplace_back(recording_.frame(frame));
   }
 

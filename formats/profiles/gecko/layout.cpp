@@ -50,6 +50,7 @@ void add_child(Layout& layout, json::Value element, int depth) {
 
 void add_process(Layout& layout, ProcessText process, int depth) {
   std::vector<json::Value> children;
+  check_thread_count(layout.processes.size());
   for (const json::Value thread : process.object["threads"].elements()) {
     if (thread.is_string()) {
       children.push_back(thread);
@@ -57,6 +58,7 @@ void add_process(Layout& layout, ProcessText process, int depth) {
       layout.dropped.push_back(thread);
       layout.losses.push_back(fmt::format("the thread \"{}\"", thread["name"].text()));
     } else if (thread.is_object()) {
+      check_thread_count(++layout.thread_count);
       process.threads.push_back(thread);
       if (thread.is_cut()) {
         layout.losses.push_back(fmt::format("the end of the thread \"{}\"", thread["name"].text()));
@@ -71,6 +73,13 @@ void add_process(Layout& layout, ProcessText process, int depth) {
 }
 
 }  // namespace
+
+void check_thread_count(std::size_t count) {
+  constexpr std::size_t max_threads = 100'000;
+  if (count > max_threads) {
+    throw Error(fmt::format("it has more than the limit of {} threads or processes", max_threads));
+  }
+}
 
 json::Value wrapped_text(json::Value root) {
   const json::Value text = root["profileString"] ? root["profileString"] : root["profileJSON"];

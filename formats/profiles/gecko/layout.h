@@ -31,11 +31,15 @@ struct Layout {
   json::Value bare_samples;            ///< Cleopatra's own save has these, and no threads.
   bool is_devtools_recording = false;
   unsigned version = 0;
+  std::size_t thread_count = 0;
 
   /// The threads and processes that a cut has left useless, and what to call them.
   std::vector<json::Value> dropped;
   std::vector<std::string> losses;
 };
+
+/// Refuses, before memory is spent on them, more threads or processes than any profiler records.
+void check_thread_count(std::size_t count);
 
 /// The text-format profile inside a Cleopatra wrapper; else absent.
 [[nodiscard]] json::Value wrapped_text(json::Value root);

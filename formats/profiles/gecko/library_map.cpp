@@ -1,7 +1,8 @@
 #include "formats/profiles/gecko/library_map.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <set>
 #include <unordered_map>
 
 #include "base/text.h"
@@ -19,19 +20,22 @@ struct Entry {
   ModuleId id;
 };
 
-std::vector<Entry> read_entries(json::Value libs) {
+/// `unplaced` gets the names of the libraries that do not say where they lie.
+std::vector<Entry> read_entries(json::Value libs, std::set<std::string>& unplaced) {
   if (libs.is_string()) {
     const json::Document inner{Buffer(libs.text())};
-    return inner.root().is_array() ? read_entries(inner.root()) : std::vector<Entry>{};
+    return inner.root().is_array() ? read_entries(inner.root(), unplaced) : std::vector<Entry>{};
   }
   std::vector<Entry> entries;
   for (const json::Value lib : libs.elements()) {
-    // A bound that JavaScript could not hold is written as -1.
+    // A bound that JavaScript could not hold, such as the kernel's, is written as -1.
     const auto start = lib["start"].unsigned_integer();
     const auto end = lib["end"].unsigned_integer();
     if (start && end && *start < *end) {
       entries.push_back(
           {{*start, *end, lib["offset"].unsigned_integer().value_or(0)}, read_module_id(lib)});
+    } else if (!(start && end && *start == *end) && lib["start"].raw() != "-1" && !lib.is_cut()) {
+      unplaced.insert(read_module_id(lib).name);
     }
   }
   return entries;
@@ -127,15 +131,22 @@ ModuleId read_module_id(json::Value entry) {
 std::vector<LibraryMap> read_library_maps(std::span<const json::Value> libs, std::string_view abi,
                                           Profile& profile) {
   std::vector<std::vector<Entry>> processes(libs.size());
+  std::set<std::string> unplaced;
   for (std::size_t i = 0; i < libs.size(); ++i) {
     try {
-      processes[i] = read_entries(libs[i]);
+      processes[i] = read_entries(libs[i], unplaced);
     } catch (const Error& error) {  // Old versions built this string without escaping.
       profile.warnings.push_back(
           {"bad-libs", fmt::format("the list of libraries cannot be read ({}), so the addresses of "
                                    "its process stay as they are",
                                    error.what())});
     }
+  }
+  if (!unplaced.empty()) {
+    profile.warnings.push_back(
+        {"bad-libs", fmt::format("the list of libraries has no range for {}, so the addresses in "
+                                 "there stay as they are",
+                                 fmt::join(unplaced, ", "))});
   }
   name_the_nameless(processes);
 

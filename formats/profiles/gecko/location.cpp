@@ -48,10 +48,13 @@ bool parse_native(std::string_view text, FrameRow& frame, FunctionTable& functio
 }
 
 /// "F (URL:line:column)" or "URL:line:column", the column optional, then an optional "[source]".
-bool parse_script(std::string_view text, FrameRow& frame, FunctionTable& functions) {
+bool parse_script(std::string_view text, std::span<const SourceIndex> sources, FrameRow& frame,
+                  FunctionTable& functions) {
+  std::optional<std::uint32_t> source;
   if (text.ends_with(']')) {
     text.remove_suffix(1);
-    if (!take_last_number(text, '[')) {
+    source = take_last_number(text, '[');
+    if (!source) {
       return false;
     }
   }
@@ -72,6 +75,7 @@ bool parse_script(std::string_view text, FrameRow& frame, FunctionTable& functio
     url.remove_prefix(arrow + 4);
   }
   frame.file = functions.names.intern(url);
+  frame.source = source && *source < sources.size() ? sources[*source] : SourceIndex();
   const std::string name = is_named && open > 0 ? std::string(text.substr(0, open))
                                                 : fmt::format("(root scope) {}", url);
   frame.function = frame.address ? functions.add_native(name, frame.address.library())
@@ -105,9 +109,9 @@ FrameRow Locations::frame(std::string_view location, Role role, FunctionTable& f
   FrameRow frame{.address = locate(location, role)};
   const std::string_view name = name_of(names, location);
   const bool is_unnamed = name.starts_with("0x") || name.starts_with("?? ");
-  const bool is_parsed =
-      is_unnamed ? static_cast<bool>(frame.address)
-                 : parse_native(name, frame, functions) || parse_script(name, frame, functions);
+  const bool is_parsed = is_unnamed ? static_cast<bool>(frame.address)
+                                    : parse_native(name, frame, functions) ||
+                                          parse_script(name, sources, frame, functions);
   if (!is_parsed) {
     frame.function = frame.address ? functions.add_native(name, frame.address.library())
                                    : functions.add_label(name);

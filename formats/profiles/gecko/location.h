@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -17,6 +18,7 @@ using GivenNames = std::unordered_map<std::string, std::string>;
 struct Locations {
   const LibraryMap& addresses;
   const GivenNames& names;
+  std::span<const SourceIndex> sources{};  ///< By the numbers that end the locations of scripts.
 
   /// What to look up for `location`, if it is an address in a library.
   [[nodiscard]] Address locate(std::string_view location, Role role) const;

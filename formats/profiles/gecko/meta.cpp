@@ -3,7 +3,7 @@
 #include <array>
 #include <utility>
 
-#include "base/json/writer.h"
+#include "formats/profiles/gecko/side_tables.h"
 #include "formats/profiles/gecko/table.h"
 
 namespace symbolicate::gecko {
@@ -54,29 +54,6 @@ IndexedVector<CategoryIndex, Category> read_categories(json::Value list) {
   return categories;
 }
 
-/// The raw format has rows, and the processed format columns.
-std::string extensions_as_columns(json::Value extensions) {
-  if (!extensions["schema"]) {
-    return std::string(extensions.validated());
-  }
-  json::Writer out;
-  std::size_t rows = 0;
-  out.begin_object();
-  for (const std::string_view column : {"id", "name", "baseURL"}) {
-    std::string_view cell = "\"\"";
-    rows = 0;
-    out.key(column).begin_array();
-    Table(extensions, {column})
-        .read([&](std::size_t, json::Cursor& cursor) { cell = cursor.skip(); },
-              [&] {
-                out.raw(std::exchange(cell, "\"\""));
-                ++rows;
-              });
-    out.end_array();
-  }
-  return std::string(out.key("length").integer(rows).end_object().text());
-}
-
 json::Value counter_rows(json::Value counter) {
   const json::Value groups = counter["sample_groups"];
   const auto list = groups.elements();
@@ -100,16 +77,15 @@ Meta read_meta(json::Value meta) {
     result.cpu_delta_unit = "µs";
   }
   result.categories = read_categories(meta["categories"]);
-  result.extra =
-      copy_members(meta, {"version", "stackwalk", "abi", "oscpu", "platform", "toolkit", "misc",
-                          "appBuildID", "sourceURL", "updateChannel", "physicalCPUs", "logicalCPUs",
-                          "CPUName", "device", "configuration", "visualMetrics"});
+  result.extra = copy_members(
+      meta, {"version", "stackwalk", "abi", "oscpu", "platform", "toolkit", "misc", "appBuildID",
+             "sourceURL", "updateChannel", "physicalCPUs", "logicalCPUs", "CPUName", "device",
+             "configuration", "visualMetrics", "startTimeAsClockMonotonicNanosecondsSinceBoot",
+             "startTimeAsMachAbsoluteTimeNanoseconds", "startTimeAsQueryPerformanceCounterValue"});
   if (const json::Value debug = meta["debug"]) {
     result.extra.push_back({"debug", debug.is_true() || debug.raw() == "1" ? "true" : "false"});
   }
-  if (const json::Value extensions = meta["extensions"]; extensions.is_object()) {
-    result.extra.push_back({"extensions", extensions_as_columns(extensions)});
-  }
+  result.extensions = read_extensions(meta["extensions"]);
   return result;
 }
 
@@ -172,6 +148,7 @@ void add_counters(json::Value counters, ProcessIndex process, Profile& profile) 
     Counter counter{entry["name"].text(), entry["category"].text(), entry["description"].text(),
                     process};
     const Table table(counter_rows(entry), {"time", "count", "number"});
+    counter.color = entry["color"].text();
     const bool has_number = table.has(2);
     std::array<double, 3> row{};
     table.read([&](std::size_t column,
@@ -191,7 +168,13 @@ void add_counters(json::Value counters, ProcessIndex process, Profile& profile) 
 }
 
 std::vector<RawMember> read_thread_extras(json::Value thread) {
-  return copy_members(thread, {"eTLD+1", "isPrivateBrowsing", "userContextId"});
+  auto extras = copy_members(thread, {"eTLD+1", "isPrivateBrowsing", "userContextId"});
+  for (RawMember& traced : copy_members(thread.is_cut() ? json::Value() : thread,
+                                        {"tracedValues", "tracedObjectShapes"})) {
+    traced.key += traced.key == "tracedValues" ? "Buffer" : "";
+    extras.push_back(std::move(traced));
+  }
+  return extras;
 }
 
 }  // namespace symbolicate::gecko

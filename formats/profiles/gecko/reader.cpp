@@ -7,14 +7,18 @@
 
 #include "base/errors.h"
 #include "base/os/memory.h"
+#include "formats/profiles/gecko/old_schemas.h"
 #include "formats/profiles/gecko/rewriter.h"
+#include "formats/profiles/gecko/side_tables.h"
 #include "formats/profiles/gecko/thread_reader.h"
+#include "formats/profiles/gecko/visual_metrics.h"
 #include "model/copier.h"
 
 namespace symbolicate::gecko {
 namespace {
 
 constexpr unsigned newest_version = 36;
+constexpr unsigned first_version_with_schemas = 22;
 
 std::string first_text(const std::vector<json::Value>& threads, std::string_view key) {
   for (const json::Value thread : threads) {
@@ -48,6 +52,7 @@ Process read_process(const ProcessText& text, json::Value root_meta, std::size_t
   process.profiling_end = time("profilingEndTime");
   process.earliest_content = time("contentEarliestTime");
   process.paused = read_paused_ranges(text.object["pausedRanges"], process.start_time);
+  process.overhead = read_overhead(text.object["profilerOverhead"], process.start_time);
   return process;
 }
 
@@ -94,6 +99,7 @@ std::string describe_cut(const Layout& layout, std::size_t cut_at) {
 Profile read_outline(const Layout& layout, DocShellIds& doc_shells) {
   const ProcessText& root = layout.processes.front();
   Profile profile{.meta = read_meta(root.meta), .storage = {layout.document}};
+  profile.warnings = read_carried_warnings(root.meta);
   profile.meta.samples_idle_threads = true;
   profile.meta.markers_share_clock = !layout.is_devtools_recording;
   if (const json::Value log = root.object["profileGatheringLog"]; !log.is_cut()) {
@@ -105,6 +111,10 @@ Profile read_outline(const Layout& layout, DocShellIds& doc_shells) {
     add_marker_schemas(process.meta["markerSchema"], profile.meta);
     add_pages(process.object["pages"], profile, doc_shells);
     add_counters(process.object["counters"], index, profile);
+    add_profiling_log(process.object["profilingLog"], profile);
+  }
+  if (layout.version < first_version_with_schemas) {
+    add_schemas_of_old_markers(profile.meta);
   }
   auto cut_at = layout.document->cut_at();
   for (const NestedText& nested : layout.nested) {
@@ -157,8 +167,10 @@ Profile read_json(std::shared_ptr<const json::Document> document, const ReadCont
   const json::Value meta = layout.processes.front().meta;
   std::vector<json::Value> libs;
   libs.reserve(layout.processes.size());
+  IndexedVector<ProcessIndex, std::vector<SourceIndex>> sources;
   for (const ProcessText& process : layout.processes) {
     libs.push_back(process.libs);
+    sources.add(add_sources(process.object["sources"], profile));
   }
   std::vector<LibraryMap> maps = read_library_maps(libs, meta["abi"].text(), profile);
   GivenNames names = read_given_names(layout.symbolication_table);
@@ -174,9 +186,10 @@ Profile read_json(std::shared_ptr<const json::Document> document, const ReadCont
   context.budget.for_each(threads.size(), [&](std::size_t turn) {
     const std::size_t index = largest_first[turn];
     const ThreadText& text = threads[index];
-    const ThreadContext surroundings{profile.meta,      {maps[text.process.row()], names},
-                                     doc_shells,        layout.version,
-                                     has_category_list, profile.processes[text.process].start_time};
+    const ThreadContext surroundings{
+        profile.meta,      {maps[text.process.row()], names, sources[text.process]},
+        doc_shells,        layout.version,
+        has_category_list, profile.processes[text.process].start_time};
     read[index] = with_context(fmt::format("thread \"{}\"", text.object["name"].text()), [&] {
       return text.samples.is_array()
                  ? read_object_thread(text.samples, text.object["markers"], surroundings,
@@ -200,9 +213,17 @@ Profile read_json(std::shared_ptr<const json::Document> document, const ReadCont
     profile.threads.add(std::move(thread));
   }
 
+  add_visual_progress(meta["visualMetrics"], profile);
+  if (std::ranges::any_of(threads,
+                          [](const ThreadText& it) { return !!it.object["jsTracerEvents"]; })) {
+    profile.warnings.push_back(
+        {"left-out", "the events of the old JavaScript tracer are not read", true});
+  }
+
   if (context.for_rewriting) {
-    profile.rewriter = json_rewriter({std::move(layout), std::move(maps), std::move(names),
-                                      std::move(sites), profile.libraries});
+    profile.rewriter =
+        json_rewriter({std::move(layout), std::move(maps), std::move(names), std::move(sites),
+                       profile.libraries, carried_warnings_json(profile.warnings)});
   }
   return profile;
 }

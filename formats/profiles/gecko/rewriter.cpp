@@ -6,6 +6,7 @@
 
 #include "base/json/writer.h"
 #include "base/text.h"
+#include "formats/profiles/gecko/side_tables.h"
 #include "formats/profiles/gecko/table.h"
 #include "formats/profiles/patches.h"
 
@@ -169,6 +170,11 @@ class JsonRewriter final : public Rewriter {
 
   /// Removes what the reader could not use, and supplies what the viewer cannot do without.
   void mend_cut(Patches& patches) const {
+    if (const json::Value meta = source_.layout.processes.front().meta;
+        meta.is_object() && !source_.warnings.empty() && !meta[carried_warnings_key] &&
+        source_.layout.document->cut_at()) {
+      append_to(meta, fmt::format("\"{}\":{}", carried_warnings_key, source_.warnings), patches);
+    }
     for (const json::Value dropped : source_.layout.dropped) {
       const char* start = dropped.raw().data();
       while (start[-1] != ',' && start[-1] != '[') {

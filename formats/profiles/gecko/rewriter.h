@@ -16,6 +16,7 @@ struct JsonSource {
   GivenNames names;
   std::vector<std::vector<AddressSite>> sites;  ///< In threads without tables.
   IndexedVector<LibraryIndex, Library> libraries;
+  std::string warnings;  ///< JSON, for a file that is mended and would hide them; or empty.
 };
 
 [[nodiscard]] std::shared_ptr<const Rewriter> json_rewriter(JsonSource source);

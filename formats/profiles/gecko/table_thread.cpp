@@ -204,9 +204,16 @@ class TableThreadReader {
   }
 
   void read_samples() {
-    enum Column : std::uint8_t { time, event_delay, responsiveness, cpu_delta, stack_column };
-    const Table table(source_["samples"],
-                      {"time", "eventDelay", "responsiveness", "threadCPUDelta", "stack"});
+    enum Column : std::uint8_t {
+      time,
+      event_delay,
+      responsiveness,
+      cpu_delta,
+      arguments,
+      stack_column
+    };
+    const Table table(source_["samples"], {"time", "eventDelay", "responsiveness", "threadCPUDelta",
+                                           "argumentValues", "stack"});
     if (!table.data().is_array() || !table.has(stack_column)) {
       throw Error("missing, or without a stack column");
     }
@@ -216,7 +223,7 @@ class TableThreadReader {
     samples.stack.reserve(table.most_rows());
     samples.time.reserve(samples.stack.capacity());
     Index raw_stack = no_index;
-    std::array<double, 4> cells{};
+    std::array<double, stack_column> cells{};
     cells.fill(no_value);
     table.read(
         [&](std::size_t column, json::Cursor& cursor) {
@@ -231,6 +238,7 @@ class TableThreadReader {
           samples.time.push_back(cells[time] + context_.shift);
           push_optional(samples.event_delay, samples, cells[delay]);
           push_optional(samples.cpu_delta, samples, cells[cpu_delta]);
+          push_optional(samples.argument_values, samples, cells[arguments]);
           raw_stack = no_index;
           cells.fill(no_value);
         });

@@ -24,6 +24,9 @@ TableReader::TableReader(json::Value owner, std::string_view name, std::string_v
                             length));
   }
   size_ = static_cast<Index>(length);
+  if (has("flags")) {
+    flags_ = required("flags", no_index);
+  }
 }
 
 json::Value TableReader::operator[](std::string_view column) const {
@@ -102,6 +105,30 @@ std::vector<bool> TableReader::flags(std::string_view column) const {
 
 std::vector<std::string_view> TableReader::texts(std::string_view column) const {
   return read(column, std::string_view(), [](json::Cursor& cursor) { return cursor.skip(); });
+}
+
+std::vector<Index> TableReader::flagged(std::string_view column, unsigned flag,
+                                        std::size_t limit) const {
+  if (flags_.empty()) {
+    return indices(column, limit);
+  }
+  std::vector<Index> cells = indices(column);
+  for (Index row = 0; row < size_; ++row) {
+    if ((flags_[row] & flag) == 0) {
+      cells[row] = no_index;
+    } else if (cells[row] != no_index && cells[row] >= limit) {
+      fail(column, row, "is out of range");
+    }
+  }
+  return cells;
+}
+
+std::vector<bool> TableReader::booleans(std::string_view column, unsigned flag) const {
+  std::vector<bool> cells = flags(column);
+  for (std::size_t row = 0; row < flags_.size(); ++row) {
+    cells[row] = (flags_[row] & flag) != 0;
+  }
+  return cells;
 }
 
 }  // namespace symbolicate::processed

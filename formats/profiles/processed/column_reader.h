@@ -37,10 +37,15 @@ class TableReader {
     const std::vector<Index> cells = indices(column, limit);
     return {cells.begin(), cells.end()};
   }
+  /// `indices`, where a row whose `flags` lack `flag` has none. Without flags, all rows count.
+  [[nodiscard]] std::vector<Index> flagged(std::string_view column, unsigned flag,
+                                           std::size_t limit = no_index) const;
+  /// Whether each row has `flag`; in a table without flags, the booleans of `column`.
+  [[nodiscard]] std::vector<bool> booleans(std::string_view column, unsigned flag) const;
   /// Exact for all 64 bits; `absent` for null or -1.
   [[nodiscard]] std::vector<std::uint64_t> integers(std::string_view column,
                                                     std::uint64_t absent) const;
-  [[nodiscard]] std::vector<bool> flags(std::string_view column) const;
+
   /// JSON text.
   [[nodiscard]] std::vector<std::string_view> texts(std::string_view column) const;
 
@@ -50,7 +55,10 @@ class TableReader {
   template <typename Cell, typename Read>
   std::vector<Cell> read(std::string_view column, Cell absent, const Read& read_cell) const;
 
+  [[nodiscard]] std::vector<bool> flags(std::string_view column) const;
+
   std::string_view name_;
+  std::vector<Index> flags_;
   std::vector<json::Member> members_;
   Index size_ = 0;
 };

@@ -19,6 +19,7 @@ void read_samples(json::Value source, std::size_t stack_count, std::size_t label
   samples.event_delay =
       table.optional_numbers(samples.delay_is_responsiveness ? "responsiveness" : "eventDelay");
   samples.cpu_delta = table.optional_numbers("threadCPUDelta");
+  samples.argument_values = table.optional_numbers("argumentValues");
 }
 
 std::vector<Allocation> read_allocations(json::Value source, std::string_view name,

@@ -6,6 +6,7 @@
 #include "base/json/emit.h"
 #include "base/scan.h"
 #include "formats/profiles/processed/reader.h"
+#include "formats/profiles/processed/versions.h"
 #include "symbolicate/error.h"
 
 // A JSLB file is JSON whose large parts are stored apart, as slabs of binary numbers or of more
@@ -15,7 +16,6 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little);
 
-constexpr std::string_view magic("\xDC\xDFJSLB\x01\x00", 8);
 constexpr std::size_t header_size = 20;
 constexpr std::size_t entry_size = 12;
 constexpr unsigned max_depth = 64;
@@ -148,7 +148,7 @@ class Container {
 
 }  // namespace
 
-bool is_jslb(std::string_view head) { return head.starts_with(magic); }
+bool is_jslb(std::string_view head) { return head.starts_with(jslb_magic); }
 
 std::optional<Profile> read_jslb(PeekStream& stream, const ReadContext& context) {
   Buffer text = Container(read_all(stream).view()).to_json();

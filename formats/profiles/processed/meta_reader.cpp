@@ -2,8 +2,11 @@
 
 #include <algorithm>
 
-#include "base/json/writer.h"
 #include "base/text.h"
+#include "formats/profiles/gecko/old_schemas.h"
+#include "formats/profiles/gecko/payload_mover.h"
+#include "formats/profiles/gecko/side_tables.h"
+#include "formats/profiles/processed/marker_schemas.h"
 
 namespace symbolicate::processed {
 namespace {
@@ -21,43 +24,40 @@ std::vector<RawMember> other_members(json::Value object,
   return others;
 }
 
-/// From version 55, `data` is called `fields`, and its fixed text `description`.
-std::string schema_of_version_49(json::Value schema) {
-  if (!schema["fields"].is_array()) {
-    return std::string(schema.validated());
-  }
-  json::Writer out;
-  out.begin_object();
-  for (const RawMember& member :
-       other_members(schema, {"fields", "description", "data"}, [](json::Value) { return true; })) {
-    out.key(member.key).raw(member.json);
-  }
-  out.key("data").begin_array();
-  for (const json::Value field : schema["fields"].elements()) {
-    out.raw(field.validated());
-  }
-  if (const json::Value description = schema["description"]; description.is_string()) {
-    out.begin_object().key("label").string("Description");
-    out.key("value").raw(description.validated()).end_object();
-  }
-  return std::string(out.end_array().end_object().text());
-}
-
 }  // namespace
 
 Meta read_meta(json::Value meta) {
   Meta result = gecko::read_meta(meta);
   for (const json::Value schema : meta["markerSchema"].elements()) {
-    result.marker_schemas.push_back({schema["name"].text(), schema_of_version_49(schema)});
+    result.marker_schemas.push_back(read_marker_schema(schema));
+  }
+  if (!meta["markerSchema"]) {
+    gecko::add_schemas_of_old_markers(result);
   }
   // The lists of threads to show hold indices, which selecting threads would make wrong.
-  result.extra = other_members(
-      meta,
-      {"preprocessedProfileVersion", "interval", "startTime", "processType", "product",
-       "symbolicated", "profilingStartTime", "profilingEndTime", "sampleUnits", "categories",
-       "markerSchema", "samplesIdleThreads", "hasTimes", "markersShareClock", "defaultMetric",
-       "samplesMeasureTime", "sampleLabels", "initialVisibleThreads", "initialSelectedThreads"},
-      [](json::Value value) { return !!value; });
+  result.extra = other_members(meta,
+                               {"preprocessedProfileVersion",
+                                "interval",
+                                "startTime",
+                                "processType",
+                                "product",
+                                "symbolicated",
+                                "profilingStartTime",
+                                "profilingEndTime",
+                                "sampleUnits",
+                                "categories",
+                                "markerSchema",
+                                "samplesIdleThreads",
+                                "hasTimes",
+                                "markersShareClock",
+                                "defaultMetric",
+                                "samplesMeasureTime",
+                                "sampleLabels",
+                                "extensions",
+                                gecko::carried_warnings_key,
+                                "initialVisibleThreads",
+                                "initialSelectedThreads"},
+                               [](json::Value value) { return !!value; });
   // Ours say it. Of the others, Gecko samples idle threads, and it alone names its toolkit.
   const json::Value samples_idle = meta["samplesIdleThreads"];
   result.samples_idle_threads =
@@ -71,8 +71,7 @@ decltype(Surroundings::string_fields) string_fields_of(json::Value schemas) {
   decltype(Surroundings::string_fields) by_type{{R"("CompositorScreenshot")", {"url"}}};
   for (const json::Value schema : schemas.elements()) {
     for (const json::Value field : schema["fields"].elements()) {
-      const std::string format = field["format"].text();
-      if (format == "unique-string" || format == "flow-id" || format == "terminating-flow-id") {
+      if (gecko::holds_string_index(field)) {
         auto& keys = by_type[std::string(schema["name"].raw())];
         if (std::ranges::count(keys, field["key"].text()) == 0) {
           keys.push_back(field["key"].text());
@@ -84,11 +83,16 @@ decltype(Surroundings::string_fields) string_fields_of(json::Value schemas) {
 }
 
 std::vector<RawMember> read_thread_extras(json::Value thread) {
-  return other_members(
+  auto extras = other_members(
       thread,
       {"name", "isMainThread", "processType", "processName", "pid", "tid", "processStartupTime",
-       "processShutdownTime", "registerTime", "unregisterTime", "pausedRanges", "isJsTracer"},
+       "processShutdownTime", "registerTime", "unregisterTime", "pausedRanges", "isJsTracer",
+       "profilingStartTime", "profilingEndTime", "contentEarliestTime"},
       [](json::Value value) { return value && !value.is_object() && !value.is_array(); });
+  if (const json::Value shapes = thread["tracedObjectShapes"]) {
+    extras.push_back({"tracedObjectShapes", std::string(shapes.validated())});
+  }
+  return extras;
 }
 
 }  // namespace symbolicate::processed

@@ -5,7 +5,7 @@
 #include "base/json/document.h"
 #include "base/json/writer.h"
 #include "formats/profiles/processed/column_reader.h"
-#include "formats/profiles/processed/column_writer.h"
+#include "formats/profiles/processed/write/column_writer.h"
 #include "model/profile.h"
 
 // The format has one weight for each sample, of three kinds. Other metrics, and labels, travel in

@@ -3,19 +3,22 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "base/errors.h"
+#include "formats/profiles/gecko/layout.h"
 #include "formats/profiles/gecko/reader.h"
+#include "formats/profiles/gecko/side_tables.h"
 #include "formats/profiles/processed/column_reader.h"
 #include "formats/profiles/processed/meta_reader.h"
 #include "formats/profiles/processed/metric_columns.h"
+#include "formats/profiles/processed/versions.h"
 #include "model/copier.h"
 
 namespace symbolicate::processed {
 namespace {
 
-constexpr unsigned newest_version = 70;
 constexpr unsigned first_nudged_version = 38;
 
 Library read_library(json::Value entry) {
@@ -61,6 +64,9 @@ class Outline {
            .pid = pid,
            .start_time = source["processStartupTime"].number().value_or(0),
            .shutdown_time = source["processShutdownTime"].number().value_or(no_value),
+           .profiling_start = source["profilingStartTime"].number().value_or(no_value),
+           .profiling_end = source["profilingEndTime"].number().value_or(no_value),
+           .earliest_content = source["contentEarliestTime"].number().value_or(no_value),
            .paused = gecko::read_paused_ranges(source["pausedRanges"], 0)});
     }
     thread.process = known->second;
@@ -78,19 +84,39 @@ class Outline {
     const json::Value groups = source["sampleGroups"];
     const auto list = groups.elements();
     const TableReader table(!groups ? source : list.empty() ? groups : list[0], "samples", "count");
-    Counter counter{source["name"].text(),
-                    source["category"].text(),
-                    source["description"].text(),
-                    process != processes_.end() ? process->second
-                                                : profile_.threads[ThreadIndex(thread)].process,
-                    table.times(),
-                    table.numbers("count"),
-                    table.optional_numbers("number")};
+    Counter counter{
+        source["name"].text(),
+        source["category"].text(),
+        source["description"].text(),
+        process != processes_.end() ? process->second
+                                    : profile_.threads[ThreadIndex(thread)].process,
+        table.times(),
+        table.numbers("count"),
+        table.optional_numbers("number"),
+        source["color"].text(),
+        std::string(source["display"].is_object() ? source["display"].validated() : "")};
     for (auto* column : {&counter.time, &counter.count, &counter.number}) {
       std::ranges::replace_if(*column, [](double value) { return std::isnan(value); }, 0);
     }
     if (table.size() > 0) {
       profile_.counters.push_back(std::move(counter));
+    }
+  }
+
+  void add_overhead(json::Value source) {
+    const auto process = processes_.find(source["pid"].text());
+    if (source.is_cut() || process == processes_.end()) {
+      return;
+    }
+    const TableReader table(source, "samples", "time");
+    Overhead& overhead = profile_.processes[process->second].overhead;
+    overhead.statistics = source["statistics"].is_object() ? source["statistics"].validated() : "";
+    const std::array columns{table.times(), table.numbers("locking"),
+                             table.numbers("expiredMarkerCleaning"), table.numbers("counters"),
+                             table.numbers("threads")};
+    for (Index row = 0; row < table.size(); ++row) {
+      overhead.rows.push_back(
+          {columns[0][row], columns[1][row], columns[2][row], columns[3][row], columns[4][row]});
     }
   }
 
@@ -105,6 +131,7 @@ std::vector<json::Value> list_threads(const json::Document& document, unsigned v
                                       Profile& profile) {
   const json::Value root = document.root();
   std::vector<json::Value> threads = root["threads"].elements();
+  gecko::check_thread_count(threads.size());
   const auto cut_at = document.cut_at();
   if (cut_at) {
     const auto is_whole = [&](std::string_view key) { return root[key] && !root[key].is_cut(); };
@@ -158,7 +185,7 @@ Profile read_json(const std::shared_ptr<const json::Document>& document,
     throw Error(fmt::format("processed version {} is newer than {}, the last that we can read",
                             version, newest_version));
   }
-  Profile profile{.storage = {document}};
+  Profile profile{.warnings = gecko::read_carried_warnings(meta), .storage = {document}};
   Surroundings around{profile.meta, profile.libraries, static_cast<unsigned>(version),
                       !meta["categories"].elements().empty()};
   const std::vector<json::Value> threads = list_threads(*document, around.version, profile);
@@ -184,6 +211,13 @@ Profile read_json(const std::shared_ptr<const json::Document>& document,
     outline.add_counter(counter);
   }
 
+  for (const json::Value overhead : root["profilerOverhead"].elements()) {
+    outline.add_overhead(overhead);
+  }
+  gecko::add_profiling_log(root["profilingLog"], profile);
+  if (const json::Value log = root["profileGatheringLog"]; log.is_object() && !log.is_cut()) {
+    profile.gathering_log = log.validated();
+  }
   read_metric_meta(meta, profile);
   around.label_sets = profile.label_sets.size();
 
@@ -193,8 +227,7 @@ Profile read_json(const std::shared_ptr<const json::Document>& document,
   if (version >= 56) {
     around.shared_strings = &shared_strings;
     read_strings(shared["stringArray"], shared_strings);
-    around.source_files =
-        TableReader(shared, "sources", "filename").indices("filename", shared_strings.size());
+    read_sources(shared, around, profile);
   }
   profile.stack_tables.resize(tables_are_shared ? 1 : threads.size());
   if (tables_are_shared) {

@@ -3,8 +3,9 @@
 #include "base/text.h"
 #include "formats/profiles/gecko/location.h"
 #include "formats/profiles/processed/column_reader.h"
-#include "formats/profiles/processed/func_table.h"
 #include "formats/profiles/processed/table_reader.h"
+#include "formats/profiles/processed/versions.h"
+#include "formats/profiles/processed/write/func_table.h"
 
 namespace symbolicate::processed {
 namespace {
@@ -54,13 +55,15 @@ std::vector<SourceFunc> read_funcs(json::Value owner, std::span<const LibraryInd
 
   const TableReader table(owner, "funcTable", "name");
   const auto names = table.required("name", string_count);
-  const auto resource = table.indices("resource", resources.size());
-  const auto is_js = table.flags("isJS");
-  const auto relevant_for_js = table.flags("relevantForJS");
+  const auto resource = table.flagged("resource", func_flag::resource, resources.size());
+  const auto is_js = table.booleans("isJS", func_flag::is_js);
+  const auto relevant_for_js = table.booleans("relevantForJS", func_flag::relevant_for_js);
   const auto files = table.indices("fileName", string_count);
-  const auto sources = table.indices("source", around.source_files.size());
-  const auto lines = table.indices("lineNumber");
-  const auto columns = table.indices("columnNumber");
+  const auto sources = table.flagged("source", func_flag::source, around.source_files.size());
+  const auto lines = table.flagged("lineNumber", func_flag::line);
+  const auto columns = table.flagged("columnNumber", func_flag::column);
+  const auto originals =
+      table.flagged("originalLocation", func_flag::original_location, around.original_locations);
   const bool names_hold_urls = around.version == 0 && !table.has("fileName");
 
   std::vector<SourceFunc> funcs(table.size());
@@ -72,6 +75,8 @@ std::vector<SourceFunc> read_funcs(json::Value owner, std::span<const LibraryInd
       function.name = name_of(names[row]);
       const bool has_source = files[row] == no_index && sources[row] != no_index;
       frame.file = name_of(has_source ? around.source_files[sources[row]] : files[row]);
+      frame.source = SourceIndex(sources[row]);
+      frame.function_original_location = OriginalLocationIndex(originals[row]);
       frame.function_line = or_zero(lines[row]);
       frame.function_column = or_zero(columns[row]);
     }
@@ -127,12 +132,17 @@ void read_frames(json::Value owner, std::span<const LibraryIndex> libraries,
   const TableReader table(owner, "frameTable", "func");
   const auto func = table.required("func", funcs.size());
   const auto addresses = table.integers("address", no_address);
-  const auto own_libraries = table.indices("lib", libraries.size());
+  const auto own_libraries = table.flagged("lib", frame_flag::address, libraries.size());
   const auto depths = table.indices("inlineDepth");
-  const auto symbols = table.indices("nativeSymbol", stacks.symbols.size());
-  const auto lines = table.indices("line");
-  const auto columns = table.indices("column");
-  const auto categories = table.indices("category");
+  const auto is_inlined = table.booleans({}, frame_flag::inlined);
+  const auto originals =
+      table.flagged("originalLocation", frame_flag::original_location, around.original_locations);
+  const bool has_flags = table.has("flags");
+  const auto symbols =
+      table.flagged("nativeSymbol", frame_flag::native_symbol, stacks.symbols.size());
+  const auto lines = table.flagged("line", frame_flag::line);
+  const auto columns = table.flagged("column", frame_flag::column);
+  const auto categories = table.flagged("category", frame_flag::category);
   const auto subcategories = table.indices("subcategory");
   const auto windows = table.integers("innerWindowID", 0);
   const auto implementations = table.indices("implementation", name_of.strings.size());
@@ -144,11 +154,13 @@ void read_frames(json::Value owner, std::span<const LibraryIndex> libraries,
       function.library = libraries[own_libraries[row]];
       function.module_name = {};
     }
-    if (function.library && addresses[row] != no_address) {
+    if (function.library &&
+        (has_flags ? own_libraries[row] != no_index : addresses[row] != no_address)) {
       frame.address = {function.library, around.libraries[function.library].address_space,
                        addresses[row]};
     }
-    frame.inline_depth = or_zero(depths[row]);
+    frame.inline_depth = is_inlined[row] ? 1 : or_zero(depths[row]);
+    frame.original_location = OriginalLocationIndex(originals[row]);
     frame.symbol = NativeSymbolIndex(symbols[row]);
     frame.line = or_zero(lines[row]);
     frame.column = or_zero(columns[row]);
@@ -182,7 +194,46 @@ void read_stacks(json::Value owner, StackTable& stacks) {
   }
 }
 
+/// A flag tells only that a frame is inlined. How deeply follows from its caller.
+void count_inline_depths(StackTable& table) {
+  IndexedVector<FrameIndex, bool> is_counted(table.frames.size());
+  for (const auto [prefix, frame] : table.stacks) {
+    if (prefix && table.frames[frame].inline_depth > 0 && !is_counted[frame]) {
+      table.frames[frame].inline_depth = table.frame_of(prefix).inline_depth + 1;
+      is_counted[frame] = true;
+    }
+  }
+}
+
 }  // namespace
+
+void read_sources(json::Value shared, Surroundings& around, Profile& profile) {
+  const SourceStrings& strings = *around.shared_strings;
+  const TableReader sources(shared, "sources", "filename");
+  around.source_files = sources.indices("filename", strings.size());
+  const auto ids = sources.texts(sources.has("uuid") ? "uuid" : "id");
+  const auto lines = sources.integers("startLine", 1);
+  const auto columns = sources.integers("startColumn", 1);
+  const auto maps = sources.rows<MarkerStringIndex>("sourceMapURL", strings.size());
+  const auto contents = sources.texts("content");
+  for (Index row = 0; row < sources.size(); ++row) {
+    const json::Value content(contents[row]);
+    profile.sources.add({json::Value(ids[row]).text(),
+                         std::string(strings[MarkerStringIndex(around.source_files[row])]),
+                         static_cast<std::uint32_t>(lines[row]),
+                         static_cast<std::uint32_t>(columns[row]), std::string(strings[maps[row]]),
+                         content ? std::optional(content.text()) : std::nullopt});
+  }
+  const TableReader locations(shared, "sourceLocationTable", "source");
+  const auto source = locations.required("source", sources.size());
+  const auto line = locations.indices("line");
+  const auto column = locations.indices("column");
+  for (Index row = 0; row < locations.size(); ++row) {
+    profile.original_locations.add(
+        {SourceIndex(source[row]), or_zero(line[row]), or_zero(column[row])});
+  }
+  around.original_locations = locations.size();
+}
 
 void read_strings(json::Value array, SourceStrings& strings) {
   if (array) {
@@ -199,6 +250,9 @@ StackTable read_stack_table(json::Value owner, std::span<const LibraryIndex> lib
   read_symbols(owner, libraries, {strings, functions}, table);
   read_frames(owner, libraries, around, {strings, functions}, table);
   read_stacks(owner, table);
+  if (around.version >= first_version_with_flags) {
+    count_inline_depths(table);
+  }
   return table;
 }
 

@@ -24,6 +24,7 @@ struct Surroundings {
   std::size_t label_sets = 0;
   const SourceStrings* shared_strings = nullptr;  ///< From version 56.
   std::vector<Index> source_files{};              ///< The shared string of each row of `sources`.
+  std::size_t original_locations = 0;
   /// By marker type, the fields that are indices of shared strings.
   std::map<std::string, std::vector<std::string>, std::less<>> string_fields{};
   gecko::DocShellIds doc_shells{};
@@ -31,6 +32,9 @@ struct Surroundings {
 
 /// Appends a `stringArray`, keeping its numbering.
 void read_strings(json::Value array, SourceStrings& strings);
+
+/// Reads `sources` and `sourceLocationTable`, keeping their numbering.
+void read_sources(json::Value shared, Surroundings& around, Profile& profile);
 
 /// Reads the stacks, frames, functions and symbols of `owner`. `libraries` maps its library
 /// numbers to the profile's.

@@ -1,8 +1,12 @@
-#include "formats/profiles/processed/thread_strings.h"
+#include "formats/profiles/processed/write/string_array.h"
+
+#include <utility>
+
+#include "base/json/emit.h"
 
 namespace symbolicate::processed {
 
-void ThreadStrings::start(const Thread& thread) {
+void StringArray::start(const Thread& thread) {
   thread_ = &thread;
   all_.clear();
   of_name_.clear();
@@ -16,7 +20,7 @@ void ThreadStrings::start(const Thread& thread) {
   }
 }
 
-Index ThreadStrings::of(NameIndex name) {
+Index StringArray::of(NameIndex name) {
   if (!name) {
     return no_index;
   }
@@ -24,8 +28,9 @@ Index ThreadStrings::of(NameIndex name) {
   return known != nullptr ? *known : of_name_[name] = add(names_[name]);
 }
 
-Index ThreadStrings::of(std::string_view text) {
-  if (const MarkerStringIndex own = thread_->marker_strings.find(text)) {
+Index StringArray::of(std::string_view text) {
+  if (const auto own =
+          thread_ != nullptr ? thread_->marker_strings.find(text) : MarkerStringIndex()) {
     return own.row();
   }
   if (const NameIndex name = names_.find(text)) {
@@ -38,7 +43,16 @@ Index ThreadStrings::of(std::string_view text) {
   return of_other_[other];
 }
 
-Index ThreadStrings::add(std::string_view text) {
+void StringArray::write(Sink& out) const {
+  char separator = '[';
+  for (const std::string_view text : all_) {
+    out.put(std::exchange(separator, ','));
+    json::emit_string(out, text);
+  }
+  out.write(all_.empty() ? "[]" : "]");
+}
+
+Index StringArray::add(std::string_view text) {
   all_.push_back(text);
   return static_cast<Index>(all_.size() - 1);
 }

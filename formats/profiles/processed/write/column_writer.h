@@ -29,7 +29,9 @@ inline constexpr auto signed_index = [](Sink& out, auto value) {
   value == ~decltype(value){0} ? out.write("-1") : integer(out, value);
 };
 inline void boolean(Sink& out, bool value) { out.write(value ? "true" : "false"); }
-inline void raw(Sink& out, std::string_view json) { out.write(json.empty() ? "null" : json); }
+inline void raw(Sink& out, std::string_view json) {
+  json::emit_raw(out, json.empty() ? "null" : json);
+}
 
 }  // namespace cell
 

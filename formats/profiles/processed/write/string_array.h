@@ -3,22 +3,22 @@
 #include <string_view>
 #include <vector>
 
+#include "base/bytes/sink.h"
 #include "model/profile.h"
 
 namespace symbolicate::processed {
 
-/// The `stringArray` of one thread: its marker strings, whose numbers must hold, and then whatever
-/// else it is asked for. It copies no name.
-class ThreadStrings {
+/// A `stringArray`, which grows by what it is asked for. It copies no name.
+class StringArray {
  public:
-  explicit ThreadStrings(const FunctionTable& functions) : names_(functions.names) {}
+  explicit StringArray(const FunctionTable& functions) : names_(functions.names) {}
 
-  /// Begins anew.
+  /// Begins anew, with the marker strings of a thread, whose numbers must hold.
   void start(const Thread& thread);
   /// `no_index` for none.
   Index of(NameIndex name);
   Index of(std::string_view text);
-  [[nodiscard]] const std::vector<std::string_view>& all() const { return all_; }
+  void write(Sink& out) const;
 
  private:
   Index add(std::string_view text);

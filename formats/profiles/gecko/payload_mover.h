@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "base/json/document.h"
+#include "model/profile.h"
+
+namespace symbolicate::gecko {
+
+/// The `innerWindowID` in a marker's payload, or 0.
+[[nodiscard]] std::uint64_t window_of(std::string_view payload);
+
+/// Whether the values of a field in a marker schema are indices of strings.
+[[nodiscard]] bool holds_string_index(json::Value field);
+
+/// What differs between a profile and the one that its markers go to.
+struct MarkerChanges {
+  double time_shift = 0;
+  std::map<std::uint64_t, std::uint64_t> windows{};         ///< The ids that change.
+  std::map<std::string, std::string, std::less<>> types{};  ///< Likewise.
+};
+
+/// Adapts marker payloads to another table of strings, and to `MarkerChanges`.
+class PayloadMover {
+ public:
+  /// Adds a string to that other table, and returns its number there.
+  using AddString = std::function<Index(MarkerStringIndex)>;
+
+  explicit PayloadMover(const Meta& meta, MarkerChanges changes = {});
+
+  /// Valid until the next call.
+  [[nodiscard]] std::string_view move(std::string_view payload, const MarkerStrings& from,
+                                      const AddString& add_string);
+
+ private:
+  using Keys = std::set<std::string, std::less<>>;
+
+  /// By marker type, the fields that hold indices of strings.
+  std::map<std::string, Keys, std::less<>> string_fields_;
+  MarkerChanges changes_;
+  std::string text_;
+};
+
+}  // namespace symbolicate::gecko
