@@ -77,14 +77,34 @@ Options Console::watch(Options options, const std::vector<std::string>& inputs) 
   return options;
 }
 
+Detail Console::detail() const {
+  return quiet_ ? Detail::errors : verbose_ ? Detail::all : Detail::usual;
+}
+
 int Console::finish(const Report& report, bool were_warnings_shown) const {
-  erase_bar();
-  const Detail detail = quiet_ ? Detail::errors : verbose_ ? Detail::all : Detail::usual;
   Report untold = report;
   for (ProfileReport& profile : untold.profiles) {
     profile.warnings.resize(were_warnings_shown ? 0 : profile.warnings.size());
   }
-  for (const std::string& line : summarize(untold, detail)) {
+  return finish_with(summarize(untold, detail()), report);
+}
+
+int Console::finish(const StacksReport& report) const {
+  // The summary is that of one profile, under another headline.
+  Report as_profile = report;
+  as_profile.profiles.resize(report.frames > 0 ? 1 : 0);
+  std::vector<std::string> summary = summarize(as_profile, detail());
+  std::ranges::replace_if(
+      summary, [](const std::string& line) { return line.starts_with("1 profile, "); },
+      fmt::format(
+          "{} of {} frames named{}", report.named, report.frames,
+          report.unverified > 0 ? fmt::format(", {} of them unverified", report.unverified) : ""));
+  return finish_with(summary, report);
+}
+
+int Console::finish_with(const std::vector<std::string>& summary, const Report& report) const {
+  erase_bar();
+  for (const std::string& line : summary) {
     print_message(line);
   }
   if (report_path_ == "-") {

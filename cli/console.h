@@ -4,6 +4,8 @@
 #include <string_view>
 
 #include "cli/command.h"
+#include "cli/summary.h"
+#include "symbolicate/stacks.h"
 
 namespace symbolicate::cli {
 
@@ -27,8 +29,13 @@ class Console {
   [[nodiscard]] Options watch(Options options, const std::vector<std::string>& inputs) const;
   /// Prints the summary, writes `--report`, and returns the exit code.
   [[nodiscard]] int finish(const Report& report, bool were_warnings_shown = false) const;
+  [[nodiscard]] int finish(const StacksReport& report) const;
 
  private:
+  [[nodiscard]] Detail detail() const;
+  [[nodiscard]] int finish_with(const std::vector<std::string>& summary,
+                                const Report& report) const;
+
   std::string report_path_;
   bool quiet_ = false;
   bool verbose_ = false;

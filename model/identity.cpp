@@ -4,11 +4,13 @@
 
 #include "base/bytes/file.h"
 #include "base/text.h"
+#include "symbolicate/error.h"
 
 namespace symbolicate {
 namespace {
 
 constexpr std::size_t guid_digits = 32;
+constexpr std::size_t sha1_digits = 40;
 
 /// Empty for all zeros, or what is not hex.
 std::string id_digits(std::string_view id) {
@@ -53,6 +55,33 @@ ModuleId normal_module_id(ModuleId module) {
   return module;
 }
 
+ModuleId with_build_id(ModuleId module, std::string_view build_id) {
+  if (!build_id.empty()) {
+    module.code_id = build_id;
+    module.debug_id = debug_id_of_build_id(build_id);
+  }
+  return module;
+}
+
+std::vector<ModuleId> readings_of(const ModuleId& module) {
+  const std::string digits = id_digits(module.debug_id);
+  if (digits.empty() && !module.debug_id.empty()) {
+    throw UsageError(module.debug_id + ": not a debug id or a build id");
+  }
+  const ModuleId as_given = normal_module_id(module);
+  if (digits.empty() || (digits.size() > guid_digits && digits.size() % 2 != 0)) {
+    return {as_given};
+  }
+  const ModuleId as_build_id = normal_module_id(with_build_id(module, digits));
+  if (digits.size() < guid_digits) {
+    ModuleId as_code_id = as_build_id;
+    as_code_id.debug_id.clear();
+    return {as_build_id, as_code_id};
+  }
+  return digits.size() < sha1_digits ? std::vector{as_given, as_build_id}
+                                     : std::vector{as_build_id, as_given};
+}
+
 std::string module_key(const ModuleId& module) {
   if (!module.debug_id.empty()) {
     return module.debug_name + "/" + module.debug_id;
@@ -62,7 +91,12 @@ std::string module_key(const ModuleId& module) {
 
 Identity compare_identity(const ModuleId& wanted, const ModuleId& found) {
   if (!wanted.debug_id.empty()) {
-    return wanted.debug_id == found.debug_id ? Identity::same : Identity::different;
+    // A debug id holds only the first 16 bytes of a build id.
+    const bool ends_differ = wanted.code_id.size() == sha1_digits &&
+                             found.code_id.size() == sha1_digits &&
+                             wanted.code_id != found.code_id &&
+                             wanted.code_id.starts_with(found.code_id.substr(0, guid_digits));
+    return wanted.debug_id == found.debug_id && !ends_differ ? Identity::same : Identity::different;
   }
   if (wanted.code_id.empty() || found.code_id.empty()) {
     return Identity::unknown;

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "symbolicate/module.h"
 
@@ -12,6 +13,11 @@ namespace symbolicate {
 [[nodiscard]] std::string normal_debug_id(std::string_view id);
 /// The debug id of an ELF file whose build id is these hex digits.
 [[nodiscard]] std::string debug_id_of_build_id(std::string_view build_id);
+/// `module`, with the ids of an ELF file of this build id, unless that is empty.
+[[nodiscard]] ModuleId with_build_id(ModuleId module, std::string_view build_id);
+/// What `module` may mean, likeliest first, if a person gave its `debug_id`, which may then be a
+/// build id or another code id. In normal form. Throws UsageError if it is none of these.
+[[nodiscard]] std::vector<ModuleId> readings_of(const ModuleId& module);
 /// `module` with its ids in normal form, and each of its two names filled in from the rest.
 [[nodiscard]] ModuleId normal_module_id(ModuleId module);
 /// Equal for two modules exactly if one search for symbols serves both.

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "model/code_region.h"
 #include "model/module_binary.h"
 #include "model/symbols.h"
 #include "symbolicate/module.h"
@@ -23,6 +24,8 @@ struct SymbolTableInfo {
   std::uint64_t memory_bytes = 0;
   /// What its copy of the file takes of the temporary directory.
   std::uint64_t scratch_bytes = 0;
+  /// The address that the module's base was linked at, if the file tells.
+  std::optional<std::uint64_t> base_address{};
 };
 
 /// The symbols of one module, of whatever kind. Any number of threads may use it.
@@ -33,6 +36,10 @@ class SymbolTable {
   [[nodiscard]] virtual const SymbolTableInfo& info() const = 0;
   /// `addresses` are module-relative, rising and distinct. Throws Error if the file proves damaged.
   [[nodiscard]] virtual Symbols lookup(std::span<const std::uint64_t> addresses) const = 0;
+  /// For many lookups of a few addresses each. Nothing from a table whose `lookup` is cheap anyway.
+  [[nodiscard]] virtual std::optional<CodeRegion> region_around(std::uint64_t /*address*/) const {
+    return std::nullopt;
+  }
   /// Where the one function of this name, mangled or not, begins.
   [[nodiscard]] virtual std::optional<std::uint64_t> address_of(std::string_view /*name*/) const {
     return std::nullopt;

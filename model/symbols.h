@@ -12,6 +12,7 @@ struct SymbolFrame {
   Index function = no_index;  ///< In `Symbols::strings`. Always set, and demangled.
   Index file = no_index;
   std::uint32_t line = 0;  ///< 0 if unknown.
+  std::uint32_t column = 0;
 };
 
 /// What lies at one address.

@@ -3,6 +3,7 @@
 #include <memory>
 #include <new>
 
+#include "symbolicate/stacks.h"
 #include "symbolicate/symbolicate_c.h"
 #include "symbolicate/symbolicator.h"
 #include "symbolicator/settings.h"
@@ -187,4 +188,45 @@ symbolicate_status symbolicate_lookup(const symbolicate_module* module, const ui
     });
   };
   return guarded(look_up, module, addresses, frame);
+}
+
+symbolicate_status symbolicate_lookup_details(const symbolicate_module* module,
+                                              const uint64_t* addresses, size_t count,
+                                              symbolicate_detailed_frame_fn* frame, void* user) {
+  if (count == 0) {
+    return SYMBOLICATE_OK;
+  }
+  const auto look_up = [&] {
+    module->value.lookup_details({addresses, count}, [&](size_t index, auto frames) {
+      for (const symbolicate::DetailedFrame& it : frames) {
+        frame(user, index, it.function.c_str(), it.file.empty() ? nullptr : it.file.c_str(),
+              it.line, it.column, it.function_start);
+      }
+    });
+  };
+  return guarded(look_up, module, addresses, frame);
+}
+
+symbolicate_status symbolicate_module_base_address(const symbolicate_module* module,
+                                                   uint64_t* base) {
+  const auto tell = [&] {
+    const auto known = module->value.base_address();
+    if (!known) {
+      throw symbolicate::Error("these symbols do not tell where the module was linked");
+    }
+    *base = *known;
+  };
+  return guarded(tell, module, base);
+}
+
+symbolicate_status symbolicate_stacks(const symbolicate_options* options, const void* log,
+                                      size_t size, symbolicate_output_fn* output, void* user,
+                                      symbolicate_report** report) {
+  const auto name = [&] {
+    symbolicate::StackNamer namer((Symbolicator(options->value)));
+    const std::string named = namer.name({static_cast<const char*>(log), size});
+    output(user, "", named.data(), named.size());
+    return symbolicate::Report(namer.report());
+  };
+  return create(report, name, options, log, output);
 }

@@ -4,39 +4,49 @@
 #include "fetch/local/local_sources.h"
 #include "model/identity.h"
 #include "symbolicate/symbolicator.h"
+#include "symbolicator/lookups/lookups.h"
 #include "symbolicator/session.h"
 
 namespace symbolicate {
+namespace {
+
+std::string describe_search(const ModuleReport& report) {
+  std::string text =
+      fmt::format("{}/{}: {}", report.name, report.debug_id, to_string(report.status));
+  for (const Attempt& attempt : report.tried) {
+    text += fmt::format("; {}: {}", attempt.source, attempt.outcome);
+  }
+  return text;
+}
+
+}  // namespace
 
 struct Module::State {
-  explicit State(const Symbolicator& symbolicator) : session(symbolicator) {}
+  State(std::unique_ptr<Session> its_session, Located located)
+      : session(std::move(its_session)),
+        report(std::move(located.report)),
+        lookups(std::move(located.table)) {}
 
-  mutable Session session;
-  Located located;
+  std::unique_ptr<Session> session;
+  ModuleReport report;
+  Lookups lookups;
 };
 
 Module::Module(std::shared_ptr<const State> state) : state_(std::move(state)) {}
 
+void Module::lookup_details(std::span<const std::uint64_t> addresses,
+                            const Lookups::Visit& visit) const {
+  state_->lookups.run(addresses, visit);
+}
+
 void Module::lookup(std::span<const std::uint64_t> addresses,
                     const std::function<void(std::size_t, std::span<const Frame>)>& visit) const {
-  std::vector<std::uint64_t> sorted(addresses.begin(), addresses.end());
-  std::ranges::sort(sorted);
-  sorted.erase(std::unique(sorted.begin(), sorted.end()), sorted.end());
-  const Symbols symbols = state_->located.table->lookup(sorted);
-
   std::vector<Frame> frames;
-  for (std::size_t index = 0; index < addresses.size(); ++index) {
-    const Symbol* const symbol = symbols.find(addresses[index]);
-    const auto found =
-        symbol != nullptr ? symbols.frames_of(*symbol) : std::span<const SymbolFrame>();
+  lookup_details(addresses, [&](std::size_t index, std::span<const DetailedFrame> found) {
     frames.resize(std::max(frames.size(), found.size()));  // Never fewer, to reuse their strings.
-    for (std::size_t level = 0; level < found.size(); ++level) {
-      frames[level].function = symbols.strings[found[level].function];
-      frames[level].file = symbols.strings.or_empty(found[level].file);
-      frames[level].line = found[level].line;
-    }
+    std::ranges::copy(found, frames.begin());
     visit(index, std::span(frames).first(found.size()));
-  }
+  });
 }
 
 std::vector<std::vector<Frame>> Module::lookup(std::span<const std::uint64_t> addresses) const {
@@ -48,52 +58,53 @@ std::vector<std::vector<Frame>> Module::lookup(std::span<const std::uint64_t> ad
   return answers;
 }
 
+std::optional<std::uint64_t> Module::base_address() const {
+  return state_->lookups.table().info().base_address;
+}
+
 ModuleReport Module::report() const {
-  ModuleReport report = state_->located.report;
-  std::ranges::copy(state_->located.table->warnings(), std::back_inserter(report.warnings));
+  ModuleReport report = state_->report;
+  std::ranges::copy(state_->lookups.table().warnings(), std::back_inserter(report.warnings));
   return report;
 }
 
 Module Symbolicator::open(const ModuleId& module) const {
-  auto state = std::make_shared<Module::State>(*this);
-  const ModuleId wanted = normal_module_id(module);
-  if (wanted.debug_id.empty() && !module.debug_id.empty()) {
-    throw UsageError(module.debug_id + ": not a debug id");
-  }
-  state->located = state->session.search.locate({wanted, {}, {&wanted, 1}});
-  if (const ModuleReport& report = state->located.report; !state->located.table) {
-    std::string message =
-        fmt::format("{}/{}: {}", report.name, report.debug_id, to_string(report.status));
-    for (const Attempt& attempt : report.tried) {
-      message += fmt::format("; {}: {}", attempt.source, attempt.outcome);
+  auto session = std::make_unique<Session>(*this);
+  std::string failure;
+  for (const ModuleId& wanted : readings_of(module)) {
+    if (Located located = session->search.locate({wanted, {}, {&wanted, 1}}); located.table) {
+      return Module(std::make_shared<Module::State>(std::move(session), std::move(located)));
+    } else if (failure.empty()) {
+      failure = describe_search(located.report);
     }
-    throw Error(message);
   }
-  return Module(std::move(state));
+  throw Error(failure);
 }
 
 Module Symbolicator::open_file(const std::string& path, const std::string& debug_id) const {
-  const ModuleId wanted{.debug_id = normal_debug_id(debug_id)};
-  if (wanted.debug_id.empty() && !debug_id.empty()) {
-    throw UsageError(debug_id + ": not a debug id");
-  }
+  const std::vector<ModuleId> readings = readings_of({.debug_id = debug_id});
   if (!path_exists(path)) {
     throw UsageError(path + ": no such file or directory");
   }
-  auto state = std::make_shared<Module::State>(*this);
-  const SearchResult result = local_source(path, state->session.context)->find({wanted});
-  if (const auto* const miss = std::get_if<Miss>(&result)) {
-    throw Error(fmt::format("{}: {}: {}", path, to_string(miss->status), miss->reason));
+  auto session = std::make_unique<Session>(*this);
+  const auto source = local_source(path, session->context);
+  std::string failure;
+  for (const ModuleId& wanted : readings) {
+    const SearchResult result = source->find({wanted});
+    if (const auto* const found = std::get_if<Found>(&result)) {
+      const ModuleId& id = found->table->info().id;
+      // With no id to check, the file is the module.
+      const auto status =
+          found->verified || debug_id.empty() ? ModuleStatus::resolved : ModuleStatus::unverified;
+      return Module(std::make_shared<Module::State>(
+          std::move(session),
+          Located{found->table, {id.debug_name, id.debug_id, status, path, found->file}}));
+    }
+    if (const Miss& miss = std::get<Miss>(result); failure.empty()) {
+      failure = fmt::format("{}: {}: {}", path, to_string(miss.status), miss.reason);
+    }
   }
-  const auto& found = std::get<Found>(result);
-  const ModuleId& id = found.table->info().id;
-  // With no id to check, the file is the module.
-  const bool verified = found.verified || debug_id.empty();
-  state->located = {
-      found.table,
-      {id.debug_name, id.debug_id, verified ? ModuleStatus::resolved : ModuleStatus::unverified,
-       path, found.file}};
-  return Module(std::move(state));
+  throw Error(failure);
 }
 
 }  // namespace symbolicate

@@ -20,6 +20,8 @@ void answer(const protocol::Open& question, Binary& binary, const Work& work, co
 void answer(const protocol::IsCurrent& question, Binary& binary, const Work& work,
             const Reply& reply);
 void answer(const protocol::Lookup& question, Binary& binary, const Work& work, const Reply& reply);
+void answer(const protocol::RegionAround& question, Binary& binary, const Work& work,
+            const Reply& reply);
 void answer(const protocol::AddressOf& question, Binary& binary, const Work& work,
             const Reply& reply);
 void answer(const protocol::Dump& question, Binary& binary, const Work& work, const Reply& reply);

@@ -16,13 +16,8 @@ constexpr std::size_t units_per_thread = 8;
 /// The parts of `wanted` by their unit; `no_index` for those in none.
 std::vector<std::pair<Index, std::vector<Range>>> divide(Binary& binary, Ranges wanted,
                                                          const Work& work) {
-  if (!binary.units) {
-    auto units = binary.debug_info ? binary.debug_info->index(work) : std::vector<UnitRange>{};
-    units.insert(units.begin(), {all_addresses, no_index});
-    binary.units = flatten(units);
-  }
   std::map<Index, std::vector<Range>> shares;
-  for (const UnitRange& share : clip(*binary.units, wanted)) {
+  for (const UnitRange& share : clip(units_of(binary, work), wanted)) {
     shares[share.unit].push_back(share.range);
   }
   return {std::make_move_iterator(shares.begin()), std::make_move_iterator(shares.end())};
@@ -91,6 +86,15 @@ Unit read_share(const Binary& binary, UnitReader* reader, Index index,
 }
 
 }  // namespace
+
+const std::vector<UnitRange>& units_of(Binary& binary, const Work& work) {
+  if (!binary.units) {
+    auto units = binary.debug_info ? binary.debug_info->index(work) : std::vector<UnitRange>{};
+    units.insert(units.begin(), {all_addresses, no_index});
+    binary.units = flatten(units);
+  }
+  return *binary.units;
+}
 
 Code read_code(Binary& binary, Ranges wanted, const Work& work) {
   const auto shares = divide(binary, wanted, work);

@@ -30,6 +30,8 @@ struct Code {
   std::vector<StringTable> texts;  ///< One for each thread that read.
 };
 
+/// Every address, rising, with its unit or `no_index`.
+[[nodiscard]] const std::vector<UnitRange>& units_of(Binary& binary, const Work& work);
 [[nodiscard]] Code read_code(Binary& binary, Ranges wanted, const Work& work);
 
 /// Numbers the distinct strings of a Code in the order of their first use, which does not depend on

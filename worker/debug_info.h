@@ -21,6 +21,7 @@ struct Scope {
   Index call_file = no_index;
   std::uint32_t call_line = 0;
   std::uint64_t entry = 0;  ///< Where a function begins.
+  std::uint32_t call_column = 0;
 };
 
 /// Code of one scope.
@@ -34,6 +35,7 @@ struct Line {
   Range range{};
   Index file = no_index;
   std::uint32_t number = 0;
+  std::uint32_t column = 0;
 };
 
 /// What one compilation unit says about some addresses.

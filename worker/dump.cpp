@@ -124,7 +124,15 @@ class BreakpadWriter {
     out_.write(name);
     out_.put('\n');
     write_inlines(function);
-    for (const Line& line : overlapping(function.part->lines, function.range)) {
+    const auto lines = overlapping(function.part->lines, function.range);
+    for (auto next = lines.begin(); next != lines.end();) {
+      Line line = *next++;
+      // The format has no columns.
+      for (; next != lines.end() && next->range.begin == line.range.end &&
+             next->file == line.file && next->number == line.number;
+           ++next) {
+        line.range.end = next->range.end;
+      }
       write_range(line.range & function.range, ' ');
       write_number(line.number, 10, ' ');
       write_file(*function.part, line.file, '\n');

@@ -21,13 +21,15 @@ void answer_lookup(Binary& binary, std::span<const std::uint64_t> addresses, con
     const Line* line = item_at(part->lines, span->range.begin);
     SymbolFrame frame;
     if (line != nullptr) {
-      frame = {.file = files.of(*part, line->file), .line = line->number};
+      frame = {.file = files.of(*part, line->file), .line = line->number, .column = line->column};
     }
     for (Index index = span->scope; index != no_index;) {
       const Scope& scope = part->scopes[index];
       frame.function = names.of(*part, scope.name);
       answer.frames.push_back(frame);
-      frame = {.file = files.of(*part, scope.call_file), .line = scope.call_line};
+      frame = {.file = files.of(*part, scope.call_file),
+               .line = scope.call_line,
+               .column = scope.call_column};
       index = scope.parent;
     }
     answer.found.push_back({span->range.begin, span->function.begin, span->function.size(), first,

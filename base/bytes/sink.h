@@ -36,6 +36,8 @@ class Sink {
   }
   void commit(char* end) { next_ = end; }
 
+  /// Passes on what has been written so far.
+  void flush() { next_chunk(); }
   /// Passes on what is left. The sink's owner calls it once; without it the output is incomplete.
   void finish();
 

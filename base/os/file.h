@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -36,6 +37,8 @@ class File {
   [[nodiscard]] std::uint64_t size() const { return stamp().size; }
   /// Reads on from the last read; 0 at the end.
   std::size_t read(std::span<char> into) const;
+  /// Whether `read` will return at once, or will within that time.
+  [[nodiscard]] bool becomes_readable(std::chrono::milliseconds patience) const;
   /// Fills `into`, or as much as the file holds. Any number of threads may call it.
   [[nodiscard]] std::size_t read_at(std::uint64_t offset, std::span<char> into) const;
   /// Writes on from the last write. A closed pipe is an Error, not a signal.

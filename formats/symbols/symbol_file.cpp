@@ -165,10 +165,15 @@ std::optional<Miss> refuse_other_build(const ModuleId& wanted, const ModuleId& f
     return Miss{ModuleStatus::mismatch,
                 fmt::format("has code id {}, wanted {}", found.code_id, wanted.code_id)};
   }
+  const auto describe = [](const ModuleId& it) {
+    const bool has_build_id =
+        !it.code_id.empty() && debug_id_of_build_id(it.code_id) == it.debug_id;
+    return it.debug_id + (has_build_id ? " (build id " + it.code_id + ")" : "");
+  };
   return Miss{
       ModuleStatus::mismatch,
-      fmt::format("has {}, wanted {}", found.debug_id.empty() ? "no id" : "id " + found.debug_id,
-                  wanted.debug_id)};
+      fmt::format("has {}, wanted {}", found.debug_id.empty() ? "no id" : "id " + describe(found),
+                  describe(wanted))};
 }
 
 }  // namespace symbolicate

@@ -25,4 +25,13 @@ struct Frame {
   bool operator==(const Frame&) const = default;
 };
 
+/// A `Frame`, and what else is known of it.
+struct DetailedFrame : Frame {
+  std::uint32_t column = 0;  ///< From 1; 0 if unknown. Only DWARF has columns.
+  /// Module-relative: where the code that holds the address begins, of the outermost function.
+  std::uint64_t function_start = 0;
+
+  bool operator==(const DetailedFrame&) const = default;
+};
+
 }  // namespace symbolicate

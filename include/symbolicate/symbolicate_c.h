@@ -112,6 +112,26 @@ SYMBOLICATE_API symbolicate_status symbolicate_lookup(const symbolicate_module* 
                                                       const uint64_t* addresses, size_t count,
                                                       symbolicate_frame_fn* frame, void* user);
 
+/** The same, with the column (0 if unknown) and the module-relative start of the function. */
+typedef void symbolicate_detailed_frame_fn(void* user, size_t index, const char* function,
+                                           const char* file, uint32_t line, uint32_t column,
+                                           uint64_t function_start);
+SYMBOLICATE_API symbolicate_status symbolicate_lookup_details(const symbolicate_module* module,
+                                                              const uint64_t* addresses,
+                                                              size_t count,
+                                                              symbolicate_detailed_frame_fn* frame,
+                                                              void* user);
+/** What to subtract from an address as `nm` prints it. Fails if the symbols do not tell. */
+SYMBOLICATE_API symbolicate_status symbolicate_module_base_address(const symbolicate_module* module,
+                                                                   uint64_t* base);
+
+/** Names the stack frames in a log, and passes the result to `output`, once, with the name "".
+ * The report lists the modules. */
+SYMBOLICATE_API symbolicate_status symbolicate_stacks(const symbolicate_options* options,
+                                                      const void* log, size_t size,
+                                                      symbolicate_output_fn* output, void* user,
+                                                      symbolicate_report** report);
+
 #ifdef __cplusplus
 }
 #endif

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -29,6 +30,13 @@ class SYMBOLICATE_API Module {
   /// order, and its frames, which are valid during the call.
   void lookup(std::span<const std::uint64_t> addresses,
               const std::function<void(std::size_t, std::span<const Frame>)>& visit) const;
+  /// The same, with columns and the function's start.
+  void lookup_details(
+      std::span<const std::uint64_t> addresses,
+      const std::function<void(std::size_t, std::span<const DetailedFrame>)>& visit) const;
+  /// What to subtract from an address as `nm` prints it, to make it module-relative. Nothing if the
+  /// symbols do not tell, as a `.sym` file and a PDB do not.
+  [[nodiscard]] std::optional<std::uint64_t> base_address() const;
   /// Where the symbols came from, whether they are verified, and the warnings so far.
   [[nodiscard]] ModuleReport report() const;
 
@@ -54,6 +62,7 @@ class SYMBOLICATE_API Symbolicator {
   /// Finds a module's symbols in the sources. Throws `Error`, saying what was tried, if none fits.
   [[nodiscard]] Module open(const ModuleId& module) const;
   /// Opens one symbol file, binary or APK. `debug_id` picks among several, and is checked.
+  /// Here and in `open`, a build id or other code id does in place of a debug id.
   [[nodiscard]] Module open_file(const std::string& path, const std::string& debug_id = {}) const;
 
   [[nodiscard]] const Options& options() const { return options_; }

@@ -19,6 +19,7 @@ from ._report import Attempt, ModuleReport, Notice, ProfileReport, Report, read_
 __all__ = [
     "Attempt",
     "Cancelled",
+    "DetailedFrame",
     "Error",
     "Frame",
     "Module",
@@ -43,6 +44,15 @@ class Frame(NamedTuple):
     line: int | None
 
 
+class DetailedFrame(NamedTuple):
+    function: str
+    file: str | None
+    line: int | None
+    column: int | None
+    function_start: int
+    """Module-relative, and of the outermost function."""
+
+
 class Module:
     """The open symbols of one module, from `Symbolicator.open` or `open_file`."""
 
@@ -53,20 +63,33 @@ class Module:
 
     def lookup(self, addresses: Iterable[int]) -> list[list[Frame]]:
         """The frames at each module-relative address, innermost first; none without a symbol."""
+        return [[Frame(*it[:3]) for it in frames] for frames in self.lookup_details(addresses)]
+
+    def lookup_details(self, addresses: Iterable[int]) -> list[list[DetailedFrame]]:
+        """The same, with columns and the function's start."""
         wanted = list(addresses)
         if not all(0 <= address < 2**64 for address in wanted):
             raise UsageError("an address does not fit 64 bits")
-        stacks: list[list[Frame]] = [[] for _ in wanted]
+        stacks: list[list[DetailedFrame]] = [[] for _ in wanted]
 
-        def add(index: int, function: bytes, file: bytes | None, line: int) -> None:
+        def add(
+            index: int, function: bytes, file: bytes | None, line: int, column: int, start: int
+        ) -> None:
             path = os.fsdecode(file) if file else None
-            stacks[index].append(Frame(function.decode(errors="replace"), path, line or None))
+            name = function.decode(errors="replace")
+            stacks[index].append(DetailedFrame(name, path, line or None, column or None, start))
 
         array = (ctypes.c_uint64 * len(wanted))(*wanted)
         call = Call()
-        receiver = call.callback(_c.FRAME, add)
-        self._call.make(call.make, _c.lookup, self._live(), array, len(wanted), receiver, None)
+        receiver = call.callback(_c.DETAILED_FRAME, add)
+        arguments = (self._live(), array, len(wanted), receiver, None)
+        self._call.make(call.make, _c.lookup_details, *arguments)
         return stacks
+
+    def base_address(self) -> int | None:
+        """What to subtract from an address as `nm` prints it; None if the symbols do not tell."""
+        base = ctypes.c_uint64()
+        return None if _c.module_base_address(self._live(), base) else base.value
 
     def report(self) -> ModuleReport:
         """Where the symbols came from, whether they are verified, and the warnings so far."""
@@ -171,6 +194,15 @@ class Symbolicator:
             with _owned(_c.report_free) as report:
                 call.make_interruptibly(_c.run, options, job, report)
                 return read_report(report)
+
+    def stacks(self, log: bytes) -> tuple[bytes, Report]:
+        """The log with its stack frames named, and a report on their modules."""
+        named: list[bytes] = []
+        call = Call()
+        receiver = call.callback(_c.OUTPUT, _receiver(lambda _, text: named.append(text)))
+        with self._options(call) as options, _owned(_c.report_free) as report:
+            call.make_interruptibly(_c.stacks, options, log, len(log), receiver, None, report)
+            return named[0], read_report(report)
 
     def open(self, debug_name: str, debug_id: str = "") -> Module:
         """Finds a module's symbols in the sources, or raises `Error` with what was tried."""

@@ -21,7 +21,9 @@ class Cancelled(Exception):
 PROGRESS = CFUNCTYPE(None, c_void_p, c_char_p, c_uint64, c_uint64)
 CANCELLED = CFUNCTYPE(c_int, c_void_p)
 OUTPUT = CFUNCTYPE(None, c_void_p, c_char_p, c_void_p, c_size_t)
-FRAME = CFUNCTYPE(None, c_void_p, c_size_t, c_char_p, c_char_p, c_uint32)
+DETAILED_FRAME = CFUNCTYPE(
+    None, c_void_p, c_size_t, c_char_p, c_char_p, c_uint32, c_uint32, c_uint64
+)
 
 # A link to the library that this module was installed with.
 _library = ctypes.CDLL(os.path.realpath(os.path.join(os.path.dirname(__file__), "_library")))
@@ -64,7 +66,11 @@ open_module = _function("open", _check, _HANDLE, c_char_p, c_char_p, _NEW_HANDLE
 open_file = _function("open_file", _check, _HANDLE, c_char_p, c_char_p, _NEW_HANDLE)
 module_free = _function("module_free", None, _HANDLE)
 module_report = _function("module_report", _check, _HANDLE, _NEW_HANDLE)
-lookup = _function("lookup", _check, _HANDLE, POINTER(c_uint64), c_size_t, FRAME, c_void_p)
+lookup_details = _function(
+    "lookup_details", _check, _HANDLE, POINTER(c_uint64), c_size_t, DETAILED_FRAME, c_void_p
+)
+module_base_address = _function("module_base_address", c_int, _HANDLE, POINTER(c_uint64))
+stacks = _function("stacks", _check, _HANDLE, c_char_p, c_size_t, OUTPUT, c_void_p, _NEW_HANDLE)
 
 
 def text(value: object) -> bytes:

@@ -57,7 +57,7 @@ class LineTable {
       for (std::uint64_t at = range.begin; at < range.end && next != rows.end(); ++next) {
         const std::uint64_t end = std::min(range.end, address(*next));
         if (at < end) {
-          append(lines, {{at, end}, file(next[-1].File), next[-1].Line});
+          append(lines, {{at, end}, file(next[-1].File), next[-1].Line, next[-1].Column});
           at = end;
         }
       }
@@ -69,7 +69,7 @@ class LineTable {
   static void append(std::vector<Line>& lines, const Line& line) {
     Line* last = lines.empty() ? nullptr : &lines.back();
     if (last != nullptr && last->range.end == line.range.begin && last->file == line.file &&
-        last->number == line.number) {
+        last->number == line.number && last->column == line.column) {
       last->range.end = line.range.end;
     } else {
       lines.push_back(line);
@@ -175,6 +175,8 @@ class ScopeReader {
       const auto file = toUnsigned(die.find(DW_AT_call_file));
       open->scope = add({name_of(die), open[-1].scope, file ? lines_.file(*file) : no_index,
                          static_cast<std::uint32_t>(toUnsigned(die.find(DW_AT_call_line), 0))});
+      result_.scopes.back().call_column =
+          static_cast<std::uint32_t>(toUnsigned(die.find(DW_AT_call_column), 0));
     }
     return open_.back().scope;
   }

@@ -175,6 +175,7 @@ void open(const MappedFile& file, std::size_t slice, Binary& binary, const Work&
   std::vector<CodeSymbol> symbols;
   auto debug_map = image.read_symbols(symbols);
   const bool bounded = image.add_function_starts(binary.names, symbols);
+  binary.facts.base_address = image.base;
   if (object->getHeader().filetype != MH_DSYM) {
     binary.facts.segments = image.segments;
     binary.code.file = object->getData();

@@ -70,6 +70,7 @@ void open_pe(const MappedFile& file, std::size_t /*slice*/, Binary& binary, cons
   const Program program(file.view());
   const bool has_pdb = open_its_pdb(program, binary, work);
   binary.facts.segments = program.layout.segments;
+  binary.facts.base_address = program.object->getImageBase();
   if (has_pdb) {
     return;
   }

@@ -1,6 +1,7 @@
 #include "base/os/file.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -127,6 +128,11 @@ std::size_t File::read(std::span<char> into) const {
   return static_cast<std::size_t>(checked("cannot read", ErrorKind::data, [&] {
     return ::read(Native::descriptor(*this), into.data(), into.size());
   }));
+}
+
+bool File::becomes_readable(std::chrono::milliseconds patience) const {
+  pollfd readable{Native::descriptor(*this), POLLIN, 0};
+  return poll(&readable, 1, static_cast<int>(patience.count())) > 0;
 }
 
 std::size_t File::read_at(std::uint64_t offset, std::span<char> into) const {

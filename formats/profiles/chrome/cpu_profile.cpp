@@ -1,6 +1,6 @@
 #include "formats/profiles/chrome/cpu_profile.h"
 
-#include <cmath>
+#include <algorithm>
 
 namespace symbolicate::chrome {
 namespace {
@@ -108,6 +108,7 @@ void CpuProfile::read(json::Cursor& cursor) {
   }
   if (has_timestamps && !time_deltas.empty()) {
     start = std::exchange(time_deltas.front(), 0);
+    time_deltas.resize(std::min(time_deltas.size(), samples.size()));  // One may mark the end.
   }
 }
 

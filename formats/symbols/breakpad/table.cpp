@@ -132,8 +132,9 @@ void append(const Symbols& later, Symbols& all) {
     symbol.first_frame += static_cast<Index>(all.frames.size());
     all.found.push_back(symbol);
   }
-  for (const auto& [function, file, line] : later.frames) {
-    all.frames.push_back({strings[function], file == no_index ? no_index : strings[file], line});
+  for (const auto& [function, file, line, column] : later.frames) {
+    all.frames.push_back(
+        {strings[function], file == no_index ? no_index : strings[file], line, column});
   }
 }
 

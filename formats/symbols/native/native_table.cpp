@@ -34,7 +34,7 @@ class AnswerReader {
             (frame.file == no_index || frame.file < strings_.size()));
       symbols.frames.push_back({strings_[frame.function],
                                 frame.file == no_index ? no_index : strings_[frame.file],
-                                frame.line});
+                                frame.line, frame.column});
     }
     for (const Symbol& symbol : part.found) {
       check(symbol.frame_count > 0 &&
@@ -72,9 +72,12 @@ NativeTable::NativeTable(WorkerPool& pool, std::unique_ptr<HeldFile> file,
     }
   }
   has_code_ = opened.has_code;
-  info_ = {std::move(id), opened.has_debug_info, std::move(opened.segments),
+  info_ = {std::move(id),
+           opened.has_debug_info,
+           std::move(opened.segments),
            opened.memory_bytes + std::min<std::uint64_t>(max_known_bytes, opened.memory_bytes),
-           file_->scratch_bytes()};
+           file_->scratch_bytes(),
+           opened.base_address};
 }
 
 protocol::Opened NativeTable::open() const {
@@ -135,6 +138,13 @@ Symbols NativeTable::lookup(std::span<const std::uint64_t> addresses) const {
     known_bytes_ = 0;
   }
   return symbols;
+}
+
+std::optional<CodeRegion> NativeTable::region_around(std::uint64_t address) const {
+  const std::lock_guard lock(mutex_);
+  CodeRegion region;
+  ask(protocol::RegionAround{address}, [&](CodeRegion part) { region = std::move(part); });
+  return region;
 }
 
 std::optional<std::uint64_t> NativeTable::address_of(std::string_view name) const {

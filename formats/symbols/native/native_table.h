@@ -23,6 +23,7 @@ class NativeTable final : public SymbolTable, public ModuleBinary {
 
   [[nodiscard]] const SymbolTableInfo& info() const override { return info_; }
   [[nodiscard]] Symbols lookup(std::span<const std::uint64_t> addresses) const override;
+  [[nodiscard]] std::optional<CodeRegion> region_around(std::uint64_t address) const override;
   [[nodiscard]] std::optional<std::uint64_t> address_of(std::string_view name) const override;
   [[nodiscard]] std::vector<Warning> warnings() const override;
   [[nodiscard]] bool is_current() const override;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -45,10 +46,11 @@ struct Opened {
   bool has_code = false;  ///< It is the binary itself, and not a debug file.
   std::vector<Segment> segments{};
   std::uint64_t memory_bytes = 0;
+  std::optional<std::uint64_t> base_address{};
   std::string missing_supplement{};  ///< The build id of a dwz file that was not found.
 
   void fields(auto& each) {
-    each(has_debug_info, has_code, segments, memory_bytes, missing_supplement);
+    each(has_debug_info, has_code, segments, memory_bytes, base_address, missing_supplement);
   }
 };
 
@@ -93,6 +95,11 @@ struct Lookup {
   void fields(auto& each) { each(addresses); }
 };
 
+struct RegionAround {
+  using Part = CodeRegion;
+  std::uint64_t address = 0;
+};
+
 /// Where a function begins. The answer has no parts unless exactly one has the name.
 struct AddressOf {
   using Part = std::uint64_t;
@@ -119,8 +126,8 @@ struct Disassemble {
   AssemblySyntax syntax{};
 };
 
-using Question =
-    std::variant<Identify, Open, Lookup, AddressOf, Dump, Extract, IsCurrent, Unwind, Disassemble>;
+using Question = std::variant<Identify, Open, Lookup, AddressOf, Dump, Extract, IsCurrent, Unwind,
+                              Disassemble, RegionAround>;
 
 struct Request {
   Question question{};
