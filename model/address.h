@@ -1,7 +1,9 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "model/indices.h"
@@ -26,6 +28,15 @@ enum class LibraryKind : std::uint8_t {
   jit,  ///< Code that no file holds. Only its recording can name it, so it is never searched for.
 };
 
+/// A part of a library's file that the loader mapped as code.
+struct FileMapping {
+  std::uint64_t file_offset = 0;
+  std::uint64_t size = 0;
+
+  auto operator<=>(const FileMapping&) const = default;
+};
+using FileMappings = std::set<FileMapping>;
+
 /// One module of a profile: a program, a library, the kernel, or a process's JIT code.
 struct Library {
   ModuleId id{};
@@ -36,6 +47,8 @@ struct Library {
   std::string anchor_name{};
   std::uint64_t anchor_address = 0;
   LibraryKind kind = LibraryKind::user;
+  /// Where addresses are file offsets: as far as the recording tells.
+  FileMappings file_mappings{};
 };
 
 /// A place in a library's code, ready to look up: a return address is already one byte back.

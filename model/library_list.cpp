@@ -17,6 +17,8 @@ LibraryIndex LibraryList::add(Library library) {
   });
   if (index == fresh) {
     libraries_.push_back(std::move(library));
+  } else {
+    libraries_[LibraryIndex(index)].file_mappings.merge(library.file_mappings);
   }
   return LibraryIndex(index);
 }

@@ -50,6 +50,7 @@ void write_module(const ModuleReport& module, json::Writer& out) {
     out.key("outcome").string(attempt.outcome).end_object();
   });
   write_warnings(module.warnings, out);
+  out.key("cause").string_or_null(module.cause).key("remedy").string_or_null(module.remedy);
   out.end_object();
 }
 

@@ -112,6 +112,9 @@ std::vector<std::string> keys_of(const ModuleId& module) {
       keys.push_back(stem);
     }
   }
+  if (module.name == "[kernel.kallsyms]") {
+    keys.emplace_back("vmlinux");
+  }
   std::erase(keys, "");
   std::ranges::sort(keys);
   keys.erase(std::unique(keys.begin(), keys.end()), keys.end());

@@ -57,6 +57,8 @@ struct ModuleReport {
   double unnamed_share = 0;     ///< The part of `share` that is left without a name.
   std::vector<Attempt> tried{};
   std::vector<Warning> warnings{};
+  std::string cause{};   ///< Why it lacks names; empty if it lacks none.
+  std::string remedy{};  ///< What would name them; likewise.
 };
 
 struct Report {

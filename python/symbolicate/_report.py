@@ -52,6 +52,8 @@ class ModuleReport:
     unnamed_share: float
     tried: list[Attempt]
     warnings: list[Notice]
+    cause: str | None = None
+    remedy: str | None = None
 
 
 @dataclass(frozen=True)

@@ -105,6 +105,7 @@ bool Records::add_mapping(std::string_view text) {
   by_path_[{tracker_.process(record->pid), paths_.intern(record->path)}] = module;
   if (is_file && record->is_code) {
     code_.push_back({module, record->file_offset, record->size});
+    tracker_.module(module).file_mappings.insert({record->file_offset, record->size});
   }
   return true;
 }

@@ -40,6 +40,9 @@ void Modules::add_file(const MapRecord& map) {
     }
   }
   const ModuleIndex module = module_of(std::move(library), kind);
+  if (kind != Kind::data_file) {
+    tracker_.module(module).file_mappings.insert({offset, map.size});
+  }
   tracker_.add(event::Map{map.task.pid, map.start, map.size, module, offset});
 }
 
