@@ -75,9 +75,10 @@ Explanation why_symbols_fall_short(const ModuleReport& module, const SymbolTable
     return {"some addresses lie in no function of its symbols, which may be of another build",
             "make sure that they are of the build that was profiled"};
   }
-  return {"some addresses lie in no function of its symbols: in code built without debug "
-          "information, or where a stack walk went astray",
-          "build all of it with debug information and frame pointers"};
+  return {
+      "some addresses lie in no function of its symbols: in code built without debug "
+      "information, or where a stack walk went astray",
+      "build all of it with debug information and frame pointers"};
 }
 
 }  // namespace

@@ -20,11 +20,11 @@ Segment shifted(std::uint64_t from, std::uint64_t to) {
 
 }  // namespace
 
-Rebase::Rebase(const Library& library, const SymbolTable& table) {
-  const bool has_segments =
-      library.address_space == AddressSpace::file_offset && !table.info().segments.empty();
+Rebase::Rebase(const Library& library, const SymbolTable& table, const ModuleBinary* binary) {
+  const auto segments = binary != nullptr ? binary->segments() : std::span(table.info().segments);
+  const bool has_segments = library.address_space == AddressSpace::file_offset && !segments.empty();
   if (has_segments) {
-    segments_ = table.info().segments;
+    segments_.assign(segments.begin(), segments.end());
     if (!library.id.debug_id.empty()) {
       return;
     }

@@ -79,7 +79,8 @@ ModuleIndex Placer::identified(Library (*library_of)(std::string_view, std::stri
     return mapped;
   }
   const auto listed = build_ids_.find(path);
-  const ModuleIndex module = records_.module_of(library_of(path, listed == build_ids_.end() ? "" : listed->second));
+  const ModuleIndex module =
+      records_.module_of(library_of(path, listed == build_ids_.end() ? "" : listed->second));
   if (FileMappings& mappings = tracker_.module(module).file_mappings; mapped && mappings.empty()) {
     mappings = tracker_.module(mapped).file_mappings;
   }
