@@ -9,6 +9,8 @@
 #include "formats/profiles/advice.h"
 #include "formats/profiles/apple/reader.h"
 #include "formats/profiles/chrome/reader.h"
+#include "formats/profiles/etl/reader.h"
+#include "formats/profiles/etl/records.h"
 #include "formats/profiles/folded/reader.h"
 #include "formats/profiles/foreign.h"
 #include "formats/profiles/gecko/reader.h"
@@ -68,6 +70,7 @@ void check_magnitudes(const Profile& profile) {
 
 /// The first that recognises a file reads it.
 constexpr std::array input_formats{
+    InputFormat{etl::is_etl, read_etl},
     InputFormat{processed::is_jslb, processed::read_jslb},
     InputFormat{is_perf_data, read_perf_data},
     InputFormat{pprof::is_message, pprof::read},

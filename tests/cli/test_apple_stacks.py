@@ -71,14 +71,15 @@ def test_recursion_that_is_left_out(symbolicate):
              "-------- ELIDED 3 LEVELS OF RECURSION THROUGH 0x100001080 work + 64\n--------\n")
     thread = {"frames": frames(4224, 4224, 4128), "originalLength": 6,
               "recursionInfoArray": [{"hottestElided": 2, "coldestElided": 4, "depth": 9}]}
-    for report in (fixture("crash.txt").replace("2   org", notes + "5   org"), ips(threads=[thread])):
+    text = fixture("crash.txt").replace("2   org", notes + "5   org")
+    for report in (text, ips(threads=[thread])):
         result = read(symbolicate, report, *SYMBOLS)
         assert "main;<elided recursion>;work;leaf" in result.stacks and not result.warnings
 
 
 @pytest.mark.parametrize("is_nested", [False, True])
 def test_a_stackshot(symbolicate, is_nested):
-    thread = {"name": "io", "userFrames": [[0, 4224], [0, 4224], [2, 80]], "kernelFrames": [[1, 16]]}
+    thread = {"userFrames": [[0, 4224], [0, 4224], [2, 80]], "kernelFrames": [[1, 16]]}
     shot = {"processByPid": {"7": {"procname": "My App", "threadById": {"70": thread}}},
             "binaryImages": [[UUID, 1 << 32, "P"], ["f" * 32, 1 << 63, "K"], ["0" * 32, 0, "A"]]}
     report = ips(stackshot=shot) if is_nested else '{"bug_type":"288"}\n' + json.dumps(shot)
@@ -91,7 +92,7 @@ def test_the_backtrace_in_a_panic_is_warned_of(symbolicate):
     assert "panic" in read(symbolicate, panic).warnings["unread-stack"]
 
 
-@pytest.mark.parametrize("symbol", ["My App + 4128", "_mh_execute_header + 4128", "<redacted> + 32"])
+@pytest.mark.parametrize("symbol", ["My App + 4128", "_mh_execute_header + 4128", "<redacted> + 4"])
 def test_what_is_printed_for_lack_of_a_name_is_none(symbolicate, symbol):
     report = above_threads(f"Last Exception Backtrace:\n0   My App  0x100001020 {symbol}\n")
     assert read(symbolicate, report).stacks["My App+0x101f"] == 1

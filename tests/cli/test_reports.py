@@ -160,7 +160,6 @@ def test_mixed_in_a_zip_among_other_files(symbolicate):
     assert found == dict.fromkeys([*SAMPLED, *CRASHES, "stacks.txt"], "ok")
 
 
-ETL = bytes(0x48) + b"\x02\x00\x02\xc0" + bytes(400)
 RAW_TABLE = fixture("instruments.xml").replace("time-profile", "time-sample")
 
 
@@ -168,13 +167,12 @@ RAW_TABLE = fixture("instruments.xml").replace("time-profile", "time-sample")
     "content, advice",
     [
         (b"2ELIFREP" + bytes(96), "perf script"),
-        (ETL, "xperf -i"),
         (RAW_TABLE, "xctrace export"),
         (OTHER_FILES["toc.xml"], "xctrace export"),
         (fixture("startup.csv"), "symbolicate io"),
         (fixture("perf.txt").replace("\n", "\r"), "carriage return"),
     ],
-    ids=range(6),
+    ids=range(5),
 )
 def test_advice_for_what_must_be_converted(symbolicate, content, advice):
     assert advice in read(symbolicate, content, code=1).err

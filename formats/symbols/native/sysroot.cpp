@@ -30,6 +30,25 @@ std::string spelling_in(const std::string& folder, std::string name) {
   return name;
 }
 
+bool has_drive(std::string_view path) {
+  return path.size() > 2 && path[0] != '/' && path[1] == ':';
+}
+
+/// A Windows path less its volume, which the kernel has its own names for, and with slashes.
+std::string path_on_volume(std::string_view path) {
+  consume_prefix(path, R"(\??\)");
+  std::string rest(path.substr(has_drive(path) ? 2 : 0));
+  std::ranges::replace(rest, '\\', '/');
+  const std::string lower = to_lower(rest);
+  if (lower.starts_with("/systemroot/")) {
+    rest.replace(0, rest.find('/', 1), "/Windows");
+  } else if (constexpr std::string_view volume = "/device/harddiskvolume";
+             lower.starts_with(volume)) {
+    rest.erase(0, rest.find('/', volume.size()));
+  }
+  return rest;
+}
+
 }  // namespace
 
 Sysroot::Sysroot(const std::string& folder) : root_(real_path(folder)) {
@@ -42,12 +61,8 @@ std::optional<std::string> Sysroot::resolve(std::string_view path) const {
   if (contains(path, std::string_view("\0", 1))) {
     return std::nullopt;
   }
-  const bool has_drive = path.size() > 2 && path[0] != '/' && path[1] == ':';
-  const bool windows = has_drive || path.starts_with('\\');
-  std::string rest(path.substr(has_drive ? 2 : 0));
-  if (windows) {
-    std::ranges::replace(rest, '\\', '/');
-  }
+  const bool windows = has_drive(path) || path.starts_with('\\');
+  std::string rest = windows ? path_on_volume(path) : std::string(path);
   std::string here = root_;
   for (int links = 0; !rest.empty();) {
     std::string_view after = rest;
