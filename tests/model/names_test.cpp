@@ -149,11 +149,22 @@ std::string doubling_msvc(int levels) {
   return "?f@@YAX" + type + "@Z";
 }
 
+/// Each parameter is a function that takes the one before it ten times.
+std::string multiplying_msvc(char levels) {
+  std::string name = "?f@@YAXPEAH";
+  for (char level = 0; level < levels; ++level) {
+    name += "P6AX" + std::string(10, static_cast<char>('0' + level)) + "@Z";
+  }
+  return name + "@Z";
+}
+
 TEST_CASE("a name that would demangle to gigabytes stays mangled") {
   CHECK(demangle(doubling_itanium(1)) == "f(A<int, int>, A<A<int, int>, A<int, int>>)");
   CHECK(demangle(doubling_rust(2)) == "f::<((u8, u8), (u8, u8))>");
   CHECK(demangle(doubling_msvc(2)) == "f(class A<class A<int, int>, class A<int, int>>)");
-  for (const std::string& name : {doubling_itanium(34), doubling_rust(34), doubling_msvc(34)}) {
+  CHECK(demangle(multiplying_msvc(1)).starts_with("f(int *, void ("));
+  for (const std::string& name :
+       {doubling_itanium(34), doubling_rust(34), doubling_msvc(34), multiplying_msvc(10)}) {
     CHECK(demangle(name) == name);
   }
 }
