@@ -20,7 +20,7 @@ from support.paths import BUILD, ROOT
 from support.servers import Mock, call, free_port, is_listening, running, serving, wait_until
 
 PAGE = (ROOT / "docs/many-machines.md").read_text()
-BACKLOG, WORKERS, PROXY = re.findall(r"```\w+\n(.*?)```", PAGE, re.DOTALL)
+BACKLOG, _, WORKERS, PROXY = re.findall(r"```\w+\n(.*?)```", PAGE, re.DOTALL)
 NAMES = [f"lib{number}.so" for number in range(5)]
 
 
