@@ -17,8 +17,9 @@ else() # It has a CMake package instead, where it was not built by Meson.
   find_package(httplib REQUIRED COMPONENTS ZLIB)
   target_link_libraries(symbolicate_dependencies INTERFACE httplib::httplib)
 endif()
-# Since fmt 11, its core.h has `format` only on request.
-target_compile_definitions(symbolicate_dependencies INTERFACE FMT_DEPRECATED_HEAVY_CORE)
+if(fmt_VERSION VERSION_GREATER_EQUAL 11) # It has moved `format` and `join` to other headers.
+  target_compile_options(symbolicate_dependencies INTERFACE "SHELL:-include fmt/ranges.h")
+endif()
 target_include_directories(symbolicate_dependencies SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS}
                            ${RAPIDJSON_INCLUDE_DIRS} ${BOOST_INCLUDE_DIR})
 target_link_libraries(symbolicate_dependencies INTERFACE LLVMDemangle fmt::fmt Iconv::Iconv

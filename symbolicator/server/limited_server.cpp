@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <functional>
+#include <limits>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -23,7 +24,7 @@ constexpr time_t poll_microseconds = 200'000;
 constexpr time_t write_silence_seconds = 30;
 
 /// One client's connection, whose reads fail once its request is past a limit.
-class LimitedStream final : public httplib::Stream {
+class LimitedStream final : public StreamOfAnyRelease {
  public:
   LimitedStream(httplib::Stream& socket, std::function<bool()> is_serving)
       : socket_(socket), is_serving_(std::move(is_serving)) {}
@@ -55,7 +56,12 @@ class LimitedStream final : public httplib::Stream {
   [[nodiscard]] bool is_readable() const override {
     return !unread_.empty() || socket_.is_readable();
   }
-  [[nodiscard]] bool is_writable() const override { return socket_.is_writable(); }
+  [[nodiscard]] bool wait_readable() const override {
+    return !unread_.empty() || becomes_readable(socket_);
+  }
+  [[nodiscard]] bool is_writable() const override { return becomes_writable(socket_); }
+  [[nodiscard]] bool wait_writable() const override { return becomes_writable(socket_); }
+  [[nodiscard]] time_t duration() const override { return 0; }  // Only clients ask.
   ssize_t write(const char* bytes, std::size_t size) override { return socket_.write(bytes, size); }
   void get_remote_ip_and_port(std::string& ip, int& port) const override {
     socket_.get_remote_ip_and_port(ip, port);
@@ -70,7 +76,7 @@ class LimitedStream final : public httplib::Stream {
 
   bool receive(Clock::time_point deadline) {
     while (is_serving_() && Clock::now() < deadline) {
-      if (socket_.is_readable()) {
+      if (becomes_readable(socket_)) {
         const ssize_t count = socket_.read(buffer_.data(), buffer_.size());
         unread_ = {buffer_.data(), count > 0 ? static_cast<std::size_t>(count) : 0};
         return count > 0;
@@ -97,6 +103,7 @@ LimitedServer::LimitedServer(std::uint64_t max_body_bytes) : max_body_bytes_(max
   set_keep_alive_max_count(max_requests_per_connection);
   set_keep_alive_timeout(idle_time.count());
   set_write_timeout(write_silence_seconds);
+  set_payload_max_length(std::numeric_limits<std::size_t>::max());  // We count for ourselves.
 }
 
 bool LimitedServer::process_and_close_socket(socket_t socket) {
@@ -108,14 +115,13 @@ bool LimitedServer::process_and_close_socket(socket_t socket) {
     bool is_closed = false;
     for (std::size_t left = max_requests_per_connection;
          left > 0 && !is_closed && stream.await_request(); --left) {
-      if (!process_request(stream, left == 1, is_closed, after_header)) {
+      if (!serve_request(stream, left == 1, is_closed, after_header)) {
         return false;
       }
     }
     return true;
   };
-  return httplib::detail::process_client_socket(socket, 0, poll_microseconds, write_silence_seconds,
-                                                0, serve);
+  return with_stream(socket, poll_microseconds, write_silence_seconds, serve);
 }
 
 }  // namespace symbolicate::server

@@ -1,14 +1,14 @@
 #pragma once
 
-#include <httplib.h>
-
 #include <cstdint>
+
+#include "symbolicator/server/httplib_releases.h"
 
 namespace symbolicate::server {
 
 /// cpp-httplib's server, with a deadline and a size limit for each whole request. By itself it
 /// limits only the silence between two bytes, and keeps a header of any length.
-class LimitedServer final : public httplib::Server {
+class LimitedServer final : public ServerOfAnyRelease {
  public:
   /// `max_body_bytes` is as sent, with the framing of its chunks.
   explicit LimitedServer(std::uint64_t max_body_bytes);

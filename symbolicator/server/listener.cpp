@@ -21,13 +21,14 @@ constexpr std::uint64_t max_dropped_bytes = std::uint64_t{64} << 20;
 
 class ConnectionQueue final : public httplib::TaskQueue {
  public:
-  void enqueue(std::function<void()> serve_connection) override {
+  EnqueueResult enqueue(std::function<void()> serve_connection) override {
     threads_.add([serve = std::move(serve_connection)] {
       try {
         serve();
       } catch (const std::exception&) {  // Out of memory: that client goes without an answer.
       }
     });
+    return static_cast<EnqueueResult>(true);
   }
   void shutdown() override {}
 

@@ -10,7 +10,7 @@ from support.sources import write
 def test_what_ties_a_binary_to_this_machine_is_listed():
     write("tree", {})
     write("old.c", b'int puts(const char*); void old(void) { puts(""); }')
-    write("new.c", b"int gettid(void), zlibVersion(void); int f() { return gettid() + zlibVersion(); }")
+    write("new.c", b"int gettid(), zlibVersion(); int f() { return gettid() + zlibVersion(); }")
     check_call(["gcc", "-shared", "-fPIC", "old.c", "-o", "tree/old.so", "-Wl,-rpath,$ORIGIN"])
     check_call(["gcc", "-shared", "-fPIC", "new.c", "-o", "tree/new.so", "-lz", "-Wl,-rpath,/opt"])
     assert portability_faults(Path("tree")) == [

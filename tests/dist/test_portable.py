@@ -52,7 +52,8 @@ def store():
 
 def check_program(root, program, tools, store):
     root.run(f"{program} {MAIN_JOB}")
-    assert b"js::gc::Mark" in zipfile.ZipFile(root.folder / "out.zip").read("game.example/cycle_0.json")
+    with zipfile.ZipFile(root.folder / "out.zip") as output:
+        assert b"js::gc::Mark" in output.read("game.example/cycle_0.json")
     assert "arm64" in root.run(f"{program} {NATIVE_LOOKUP}")
     shutil.copy(TESTDATA / "reports/startup.csv", root.folder)
     assert "omni.ja" in root.run(f"{program} io startup.csv --encoding cp932")

@@ -25,7 +25,8 @@ def test_a_host_dies_in_the_middle_of_a_job_and_nothing_is_lost(unpack, tools):
 
     namespaces = "unshare --map-root-user --net --mount --pid --fork --mount-proc --kill-child"
     path = f"{tools['ssh']}/bin:{os.environ['PATH']}:/usr/sbin"
-    command = [*namespaces.split(), sys.executable, Path(__file__).with_name("two_hosts.py"), recipe]
+    script = Path(__file__).with_name("two_hosts.py")
+    command = [*namespaces.split(), sys.executable, script, recipe]
     check_call(command, env=os.environ | {"PATH": path, "PYTHONPATH": ROOT / "tests"}, timeout=600)
 
     for number in range(JOBS):

@@ -42,9 +42,9 @@ class Host:
     def __init__(self, number):
         self.cable = f"to{number}"
         own = "unshare --net --pid --fork --kill-child unshare --map-user=1000 --map-group=1000"
-        sshd = [shutil.which("sshd"), "-D", "-E", f"sshd{number}.log", "-f", HERE / ".ssh/sshd_config"]
+        log = HERE / f"sshd{number}.log"
+        sshd = [shutil.which("sshd"), "-D", "-E", log, "-f", HERE / ".ssh/sshd_config"]
         self.process = subprocess.Popen([*own.split(), *sshd])
-        log = Path(f"sshd{number}.log")
         wait_until(lambda: log.exists() and "listening" in log.read_text())
         pid, net = self.process.pid, f"10.0.{number}"
         shell(
