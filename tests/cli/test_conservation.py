@@ -92,7 +92,9 @@ def recorded():
     root = raw.process(thread, extensions=raw.table("id name baseURL", [["e@x", "Blocker", url]]))
     source = ["id-1", "https://a.example/b.js", 3, 4, "b.js.map"]
     root["sources"] = raw.table("id filename startLine startColumn sourceMapURL", [source])
-    overhead = raw.table("time locking expiredMarkerCleaning counters threads", [[2000, 1, 2, 3, 4]])
+    overhead = raw.table(
+        "time locking expiredMarkerCleaning counters threads", [[2000, 1, 2, 3, 4]]
+    )
     root["profilerOverhead"] = {"samples": overhead, "statistics": {"samplingCount": 1}}
     root |= {"profilingLog": {"1": {"note": "x"}}, "profileGatheringLog": {"1": {"events": []}}}
     return raw.write("p.json", root)
@@ -113,14 +115,18 @@ def test_what_gecko_records_beside_samples_is_kept(symbolicate, recorded, way):
 
 
 def test_jslb_keeps_sources_and_their_maps(symbolicate, recorded):
-    content = gzip.decompress(Path(convert(symbolicate, recorded, "a.jslb", "b.jslb.gz")).read_bytes())
+    content = gzip.decompress(
+        Path(convert(symbolicate, recorded, "a.jslb", "b.jslb.gz")).read_bytes()
+    )
     assert b'"id":["id-1",null],"startLine":[3,1],"startColumn":[4,1]' in content
     assert b"b.js.map" in content and load("report.json")["profiles"][0]["warnings"] == []
 
 
 def test_inline_depths_and_wide_addresses_survive_jslb(symbolicate):
     records = "INLINE_ORIGIN 0 a\nINLINE_ORIGIN 1 b\nFILE 0 t.c\nFUNC 1000 10 0 out\n"
-    raw.write("t.sym", raw.sym(records + "INLINE 0 1 0 0 1000 8\nINLINE 1 2 0 1 1000 8\n1000 8 3 0\n"))
+    raw.write(
+        "t.sym", raw.sym(records + "INLINE 0 1 0 0 1000 8\nINLINE 1 2 0 1 1000 8\n1000 8 3 0\n")
+    )
     raw.write("p.json", raw.profile([0x1004], [1 << 33], libs=[raw.lib(end=raw.BASE + (1 << 34))]))
     symbolicate("p.json", "-s", "t.sym", "-o", "a.jslb")
     frames = load(convert(symbolicate, "a.jslb", "out.json"))["threads"][0]["frameTable"]
@@ -184,11 +190,16 @@ def test_output_is_utf8_whatever_a_payload_holds(symbolicate, ending):
 
 def wrapped():
     """Its first 5 s are lost. One subtest began then, and the next is whole."""
-    markers = [('Start of test "a"', 4000, None, 0, None), ('Start of test "b"', 5100, None, 0, None)]
+    markers = [
+        ('Start of test "a"', 4000, None, 0, None),
+        ('Start of test "b"', 5100, None, 0, None),
+    ]
     thread = raw.thread([["f"]] * 200, markers)
     for row in thread["samples"]["data"]:
         row[1] += 5000
-    return raw.process(thread, profilingStartTime=0, profilingEndTime=5200, contentEarliestTime=5000)
+    return raw.process(
+        thread, profilingStartTime=0, profilingEndTime=5200, contentEarliestTime=5000
+    )
 
 
 def cut_short():
