@@ -71,6 +71,7 @@ Options Console::watch(Options options, const std::vector<std::string>& inputs) 
       throw UsageError(report_path_ + ": is an input, and an input is never overwritten");
     }
   }
+  options.max_open_bytes = 0;  // No other call follows, so symbols are freed while outputs finish.
   if (!quiet_ && is_standard_error_a_terminal()) {
     options.progress = draw_bar;
   }

@@ -14,6 +14,12 @@
 
 namespace symbolicate {
 
+/// Addresses relative to the module's base.
+struct CodeRange {
+  std::uint64_t begin = 0;
+  std::uint64_t end = 0;
+};
+
 struct SymbolTableInfo {
   ModuleId id{};
   /// Lines or function sizes from debug information, which ends the search; not just symbols.
@@ -26,6 +32,10 @@ struct SymbolTableInfo {
   std::uint64_t scratch_bytes = 0;
   /// The address that the module's base was linked at, if the file tells.
   std::optional<std::uint64_t> base_address{};
+  /// The executable segments of an ELF file. A debug file keeps these, though not their offsets.
+  std::vector<CodeRange> code_segments{};
+  /// From the first function to the last, for a file that tells no more about the layout.
+  std::optional<CodeRange> code_extent{};
 };
 
 /// The symbols of one module, of whatever kind. Any number of threads may use it.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "symbolicator/layout.h"
 
 namespace symbolicate {
 namespace {
@@ -21,6 +22,10 @@ Segment shifted(std::uint64_t from, std::uint64_t to) {
 }  // namespace
 
 Rebase::Rebase(const Library& library, const SymbolTable& table, const ModuleBinary* binary) {
+  if (const auto base = table.info().base_address; base && library.address_space == AddressSpace::linked) {
+    segments_ = {shifted(*base, 0)};
+    return;
+  }
   const auto segments = binary != nullptr ? binary->segments() : std::span(table.info().segments);
   const bool has_segments = library.address_space == AddressSpace::file_offset && !segments.empty();
   if (has_segments) {
@@ -41,10 +46,11 @@ Rebase::Rebase(const Library& library, const SymbolTable& table, const ModuleBin
   } else if (has_segments) {
     return;
   } else if (library.address_space == AddressSpace::file_offset) {
-    segments_ = {shifted(0, 0)};
-    warning_ = {"assumed-layout",
-                "file offsets were taken for addresses, which is wrong if lld linked it; name the "
-                "binary itself in the option `symbols` (--symbols)"};
+    segments_ = deduce_layout(table.info(), library.file_mappings);
+    if (segments_.empty()) {
+      warning_ = {"unknown-layout",
+                  "its symbols were not used: they do not tell where its code lies in its file"};
+    }
   } else {
     warning_ = {"no-mappings",
                 "its symbols were not used: nothing tells where it was loaded; add "

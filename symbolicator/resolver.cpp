@@ -1,6 +1,7 @@
 #include "symbolicator/resolver.h"
 
 #include "symbolicator/apply.h"
+#include "symbolicator/finder.h"
 #include "symbolicator/rebase.h"
 
 namespace symbolicate {
@@ -40,12 +41,28 @@ std::vector<Request> collect_addresses(const Profile& profile) {
   return requests;
 }
 
-Symbols look_up(const SymbolTable& table, const Profile& profile, Request& request) {
+/// The binary of the same build as `table`, if only that can tell the library's layout.
+std::shared_ptr<const ModuleBinary> binary_for(const Library& library, const SymbolTable& table,
+                                               const FileFinder& finder) {
+  const SymbolTableInfo& symbols = table.info();
+  if (library.address_space != AddressSpace::file_offset || !symbols.segments.empty()) {
+    return nullptr;
+  }
+  ModuleId build = library.id;
+  if (!symbols.id.debug_id.empty() && symbols.id.debug_id != build.debug_id) {
+    build.debug_id = symbols.id.debug_id;
+    build.code_id = symbols.id.code_id;
+  }
+  return finder.find_binary(build);
+}
+
+Symbols look_up(const SymbolTable& table, const Profile& profile, const FileFinder& finder,
+                Request& request) {
   const Library& library = profile.libraries[request.library];
   if (library.address_space == AddressSpace::relative) {
     return table.lookup(request.addresses);
   }
-  const Rebase& rebase = request.rebase.emplace(library, table);
+  const Rebase& rebase = request.rebase.emplace(library, table, binary_for(library, table, finder).get());
   Symbols symbols = table.lookup(rebase.all(request.addresses));
   if (profile.rewriter) {
     Symbols& as_recorded = request.as_recorded.emplace();
@@ -68,10 +85,8 @@ void make_relative(std::vector<Request>& requests, Profile& profile) {
     if (const auto& warning = request.rebase->warning()) {
       request.located.report.warnings.push_back(*warning);
     }
-    if (request.rebase->is_certain() || !request.rebase->all(request.addresses).empty()) {
-      rebases[request.library] = &*request.rebase;
-    }
     if (request.rebase->is_certain()) {
+      rebases[request.library] = &*request.rebase;
       request.addresses = request.rebase->all(request.addresses);
       Library& library = profile.libraries[request.library];
       library = {.id = library.id, .kind = library.kind};
@@ -93,13 +108,14 @@ ProfileSymbols resolve(Session& session, const SourceChain& own_sources, Profile
   }
   std::vector<Request> requests = collect_addresses(profile);
   ProfileSymbols symbols(profile.libraries.size());
+  const SearchFinder finder(session.search, own_sources);
   session.budget.for_each(requests.size(), [&](std::size_t index) {
     session.check_cancelled();
     Request& request = requests[index];
     request.located = session.search.locate({modules[request.library], request.addresses, modules},
                                             own_sources, [&](const SymbolTable& table) {
                                               symbols[request.library] =
-                                                  look_up(table, profile, request);
+                                                  look_up(table, profile, finder, request);
                                             });
   });
   make_relative(requests, profile);

@@ -12,9 +12,9 @@ namespace {
 /// A job, from its inputs to its outputs.
 class JobRun {
  public:
-  JobRun(const Options& options, const Job& job)
+  JobRun(const Symbolicator& symbolicator, const Job& job)
       : job_(job),
-        session_(options),
+        session_(symbolicator),
         batch_(open_inputs(session_, job.inputs)),
         destination_(job, session_, batch_),
         format_(*destination_.target().format),
@@ -122,10 +122,10 @@ class JobRun {
 
 }  // namespace
 
-Report Symbolicator::run(const Job& job) const { return JobRun(options_, job).each_profile(); }
+Report Symbolicator::run(const Job& job) const { return JobRun(*this, job).each_profile(); }
 
 Report merge(const Symbolicator& symbolicator, const Job& job, MergeMode mode) {
-  return JobRun(symbolicator.options(), job).merged(mode);
+  return JobRun(symbolicator, job).merged(mode);
 }
 
 }  // namespace symbolicate

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "model/identity.h"
+#include "symbolicator/explanation.h"
 
 namespace symbolicate {
 namespace {
@@ -123,6 +124,7 @@ void Tally::finish(Report& report) const {
     if (module.located.table) {
       add_new(entry.warnings, module.located.table->warnings());
     }
+    explain_missing_names(entry, module.located.table.get());
   }
   std::ranges::stable_sort(report.modules, std::greater{}, [](const ModuleReport& module) {
     return std::pair(module.unnamed_share, module.share);

@@ -68,7 +68,7 @@ def test_file_offsets_survive_a_run_without_symbols(symbolicate, library):
 def test_warns_where_addresses_cannot_be_placed(symbolicate, library):
     address, offset = library
     result = read(symbolicate, sample(f"{offset:x} (/lib/libt.so)"), "-s", "libt.so.sym")
-    assert codes(result) == ["assumed-layout"]
+    assert codes(result) == ["unknown-layout"]
     result = read(symbolicate, sample(f"{LOADED_AT + address:x} (/lib/libt.so)"), "-s", "libt.so")
     assert (codes(result), result.modules["libt.so"]["resolved"]) == (["no-mappings"], 0)
     result = read(symbolicate, sample(f"{offset:x} first+0x0 (/lib/libt.so)"), "-s", "libt.so")

@@ -228,6 +228,7 @@ void open(const MappedFile& file, std::size_t /*slice*/, Binary& binary, const W
   bound_by_unwind_tables(elf, symbols);
   add_stubs(elf, binary.names, symbols);
   binary.facts.segments = elf.segments;
+  binary.facts.code_segments = elf.code_segments;
   binary.facts.base_address = elf.base;
   add_dwarf(debug ? *debug : own, binary);
   add_code(own, debug ? *debug : own, binary);

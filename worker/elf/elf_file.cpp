@@ -53,6 +53,7 @@ class Reader {
         elf.segments.push_back({header.p_offset, header.p_filesz, address});
         if ((header.p_flags & PF_X) != 0) {
           elf.code.push_back({address, address + header.p_memsz});
+          elf.code_segments.push_back({address, address + header.p_memsz});
           // objcopy empties the segments of a debug file, and moves them.
           offsets_hold &= header.p_filesz == header.p_memsz || (header.p_flags & PF_W) != 0;
         }

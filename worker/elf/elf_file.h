@@ -50,6 +50,7 @@ struct ElfFile {
   Range frame_index;  ///< Where .eh_frame_hdr is loaded.
   std::vector<Section> sections;
   std::vector<Segment> segments;  ///< Empty if the file no longer tells.
+  std::vector<CodeRange> code_segments;
   std::vector<Range> code;        ///< Rising and disjoint.
 
   /// Adds the functions of both symbol tables.

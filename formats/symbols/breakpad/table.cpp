@@ -138,6 +138,20 @@ void append(const Symbols& later, Symbols& all) {
   }
 }
 
+std::optional<CodeRange> extent_of(const SymIndex& index) {
+  CodeRange extent{~std::uint64_t{0}, 0};
+  // What the linker has discarded is at address 0.
+  if (const auto first = std::ranges::upper_bound(index.functions, 0U, {}, &Function::address);
+      first != index.functions.end()) {
+    extent = {first->address, index.functions.back().address + index.functions.back().size};
+  }
+  if (!index.publics.empty()) {
+    extent = {std::min(extent.begin, index.publics.front().key),
+              std::max(extent.end, index.publics.back().key + 1)};
+  }
+  return extent.begin < extent.end ? std::optional(extent) : std::nullopt;
+}
+
 class BreakpadTable final : public SymbolTable {
  public:
   BreakpadTable(ModuleId id, std::unique_ptr<HeldFile> file, SymIndex index, bool lacks_newline,
@@ -152,6 +166,7 @@ class BreakpadTable final : public SymbolTable {
         (index_.publics.capacity() + index_.files.capacity() + index_.origins.capacity()) *
             sizeof(Named);
     info_.scratch_bytes = file_->scratch_bytes();
+    info_.code_extent = extent_of(index_);
   }
 
   [[nodiscard]] const SymbolTableInfo& info() const override { return info_; }

@@ -45,12 +45,13 @@ struct Opened {
   bool has_debug_info = false;
   bool has_code = false;  ///< It is the binary itself, and not a debug file.
   std::vector<Segment> segments{};
+  std::vector<CodeRange> code_segments{};
   std::uint64_t memory_bytes = 0;
   std::optional<std::uint64_t> base_address{};
   std::string missing_supplement{};  ///< The build id of a dwz file that was not found.
 
   void fields(auto& each) {
-    each(has_debug_info, has_code, segments, memory_bytes, base_address, missing_supplement);
+    each(has_debug_info, has_code, segments, code_segments, memory_bytes, base_address, missing_supplement);
   }
 };
 
