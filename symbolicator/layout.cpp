@@ -45,8 +45,8 @@ std::optional<Segment> as_only_fit(CodeRange code, const FileMapping& mapping) {
 using Fit = std::optional<Segment> (*)(CodeRange, const FileMapping&);
 
 /// Adds the mappings that fit one of `ranges` each, unless another fits it too.
-void add_unique_fits(std::span<const CodeRange> ranges, const FileMappings& mappings,
-                     Fit fit, std::vector<Segment>& layout) {
+void add_unique_fits(std::span<const CodeRange> ranges, const FileMappings& mappings, Fit fit,
+                     std::vector<Segment>& layout) {
   for (const CodeRange range : ranges) {
     const auto fits_range = [&](const FileMapping& other) { return fit(range, other).has_value(); };
     const auto mapping = std::ranges::find_if(mappings, fits_range);
@@ -57,7 +57,8 @@ void add_unique_fits(std::span<const CodeRange> ranges, const FileMappings& mapp
       return other.file_offset != mapping->file_offset && fits_range(other);
     };
     const auto fits_mapping = [&](CodeRange other) { return fit(other, *mapping).has_value(); };
-    if (const auto segment = fit(range, *mapping); segment && std::ranges::none_of(mappings, is_rival) &&
+    if (const auto segment = fit(range, *mapping);
+        segment && std::ranges::none_of(mappings, is_rival) &&
         std::ranges::count_if(ranges, fits_mapping) == 1) {
       layout.push_back(*segment);
     }
@@ -66,8 +67,7 @@ void add_unique_fits(std::span<const CodeRange> ranges, const FileMappings& mapp
 
 }  // namespace
 
-std::vector<Segment> deduce_layout(const SymbolTableInfo& symbols,
-                                   const FileMappings& mappings) {
+std::vector<Segment> deduce_layout(const SymbolTableInfo& symbols, const FileMappings& mappings) {
   std::vector<Segment> layout;
   for (const CodeRange segment : symbols.code_segments) {
     if (is_too_low_to_be_moved(segment)) {

@@ -22,7 +22,8 @@ Segment shifted(std::uint64_t from, std::uint64_t to) {
 }  // namespace
 
 Rebase::Rebase(const Library& library, const SymbolTable& table, const ModuleBinary* binary) {
-  if (const auto base = table.info().base_address; base && library.address_space == AddressSpace::linked) {
+  if (const auto base = table.info().base_address;
+      base && library.address_space == AddressSpace::linked) {
     segments_ = {shifted(*base, 0)};
     return;
   }

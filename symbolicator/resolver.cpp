@@ -62,7 +62,8 @@ Symbols look_up(const SymbolTable& table, const Profile& profile, const FileFind
   if (library.address_space == AddressSpace::relative) {
     return table.lookup(request.addresses);
   }
-  const Rebase& rebase = request.rebase.emplace(library, table, binary_for(library, table, finder).get());
+  const Rebase& rebase =
+      request.rebase.emplace(library, table, binary_for(library, table, finder).get());
   Symbols symbols = table.lookup(rebase.all(request.addresses));
   if (profile.rewriter) {
     Symbols& as_recorded = request.as_recorded.emplace();

@@ -83,7 +83,7 @@ void Choice::consider(Candidates candidates) {
     if (refusal && !context_.options.ignore_id) {
       misses_.push_back(std::move(*refusal));
     } else if (!refusal && is_decided_by_id(*candidate)) {
-      open(*candidate);
+      open(candidate);
     } else {
       unproven_.push_back(candidate);
     }
@@ -91,6 +91,11 @@ void Choice::consider(Candidates candidates) {
 }
 
 std::optional<SearchResult> Choice::finish() {
+  // A PDB has no code id that could be refused, but its binary has.
+  std::erase_if(unproven_, [&](const auto& candidate) {
+    return std::ranges::any_of(
+        refused_, [&](const auto& other) { return are_one_build(*other, *candidate); });
+  });
   if (!best_ && !unproven_.empty()) {
     choose_without_proof();
   }
@@ -125,10 +130,13 @@ bool Choice::is_decided_by_id(const Candidate& candidate) const {
   });
 }
 
-void Choice::open(const Candidate& candidate) {
-  auto result = open_symbol_file(candidate.file, wanted_.module, context_, wanted_.need);
+void Choice::open(const std::shared_ptr<const Candidate>& candidate) {
+  auto result = open_symbol_file(candidate->file, wanted_.module, context_, wanted_.need);
   if (auto* miss = std::get_if<Miss>(&result)) {
-    note(candidate, std::move(*miss));
+    if (miss->status == ModuleStatus::mismatch) {
+      refused_.push_back(candidate);
+    }
+    note(*candidate, std::move(*miss));
   } else if (auto& found = std::get<Found>(result); !best_ || found.fulfils(wanted_.need)) {
     best_ = std::move(found);
   }
@@ -168,7 +176,7 @@ void Choice::choose_without_proof() {
   }
   for (const auto& candidate : unproven_) {
     if (!is_settled()) {
-      open(*candidate);
+      open(candidate);
     }
   }
   if (auto doubt =

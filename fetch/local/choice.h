@@ -27,7 +27,7 @@ class Choice {
   [[nodiscard]] std::optional<Miss> refuse_by_place(const Candidate& candidate) const;
   /// Whether opening the file will either prove it or refuse it.
   [[nodiscard]] bool is_decided_by_id(const Candidate& candidate) const;
-  void open(const Candidate& candidate);
+  void open(const std::shared_ptr<const Candidate>& candidate);
   void note(const Candidate& candidate, Miss miss);
   void choose_without_proof();
   [[nodiscard]] bool are_one_build(const Candidate& a, const Candidate& b) const;
@@ -37,6 +37,7 @@ class Choice {
   std::optional<Found> best_;
   std::vector<Miss> misses_;
   Candidates unproven_;  ///< Usable only if the module has no id, or that is to be ignored.
+  Candidates refused_;   ///< Opened, and found to be of another build.
   std::set<std::string> seen_paths_;
   std::set<std::shared_ptr<const Candidate>> seen_;
 };

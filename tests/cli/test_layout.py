@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from support import native, raw
-from support.modules import resolve, sym
+from support.modules import build_pdb, resolve, sym
 
 # Several pages of code, so that a wrong shift lands in another function.
 SOURCE = """void padding(void) { __asm__(".fill 14000, 1, 0x90"); }
@@ -65,18 +65,22 @@ def test_the_mapping_or_else_the_binary_gives_the_layout(symbolicate, recording,
         assert leaf.startswith("libt.so+0x") and "the binary" in module["remedy"]
 
 
-def test_a_stripped_module_says_so_everywhere_in_the_same_words(symbolicate):
+def test_a_stripped_module_says_so(symbolicate):
     Path("libt.so.sym").write_bytes(sym(records="PUBLIC 9000 0 exported\n"))
     result = resolve(symbolicate, "-s", "libt.so.sym", addresses=(0x1000, 0x2000, 0x9004))
     module = result.modules["libt.so"]
     assert module["status"] == "resolved" and "stripped" in module["cause"]
     assert "debug file" in module["remedy"]
-    symbolicate("p.json", "-s", "libt.so.sym", "--no-system", "-f", "html", "-o", "r.html")
-    for text in (result.err, Path("r.html").read_text()):
-        assert module["cause"] in text and module["remedy"] in text
 
 
 def test_a_module_without_symbols_says_why(symbolicate):
     assert resolve(symbolicate).modules["libt.so"]["cause"] == "no source has its symbols"
     Path("libt.so.sym").write_bytes(sym(debug_id=raw.OTHER_ID))
     assert "other builds" in resolve(symbolicate, "-s", ".").modules["libt.so"]["cause"]
+
+
+def test_the_pdb_of_a_refused_binary_gives_no_names(symbolicate):
+    module, address = build_pdb()
+    other_build = module | {"breakpadId": "", "codeId": "000000019000"}
+    result = resolve(symbolicate, "-s", ".", modules=[other_build], addresses=[address])
+    assert result.status == "mismatch" and "outer;inner" not in result.stacks

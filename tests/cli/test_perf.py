@@ -218,6 +218,7 @@ FIELDS = {
 def test_every_field(symbolicate, name, has_chain):
     before, after = FIELDS[name]
     leaf, caller = f"{LOADED_AT + 0x1004:16x} f(int)+0x4 (/a)", f"{LOADED_AT + 9:16x} main+0x9 (/a)"
+    after = after.removeprefix("\n") if has_chain else after
     frames = f"\n\t{leaf}\n\t{caller}\n" if has_chain else f" {leaf}"
     result = read(symbolicate, f"{before}{frames}{after}\n" * 3)
     assert result.stacks == {"main;f(int)" if has_chain else "f(int)": 3}

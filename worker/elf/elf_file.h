@@ -51,7 +51,7 @@ struct ElfFile {
   std::vector<Section> sections;
   std::vector<Segment> segments;  ///< Empty if the file no longer tells.
   std::vector<CodeRange> code_segments;
-  std::vector<Range> code;        ///< Rising and disjoint.
+  std::vector<Range> code;  ///< Rising and disjoint.
 
   /// Adds the functions of both symbol tables.
   std::function<void(std::vector<CodeSymbol>&)> add_symbols;

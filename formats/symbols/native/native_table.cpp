@@ -77,7 +77,8 @@ NativeTable::NativeTable(WorkerPool& pool, std::unique_ptr<HeldFile> file,
            std::move(opened.segments),
            opened.memory_bytes + std::min<std::uint64_t>(max_known_bytes, opened.memory_bytes),
            file_->scratch_bytes(),
-           opened.base_address, std::move(opened.code_segments)};
+           opened.base_address,
+           std::move(opened.code_segments)};
 }
 
 protocol::Opened NativeTable::open() const {

@@ -51,7 +51,8 @@ struct Opened {
   std::string missing_supplement{};  ///< The build id of a dwz file that was not found.
 
   void fields(auto& each) {
-    each(has_debug_info, has_code, segments, code_segments, memory_bytes, base_address, missing_supplement);
+    each(has_debug_info, has_code, segments, code_segments, memory_bytes, base_address,
+         missing_supplement);
   }
 };
 
