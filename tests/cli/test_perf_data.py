@@ -227,6 +227,12 @@ def test_perf_map(symbolicate):
     assert result.leaves == {"later": 1} and "reused-jit-addresses" in result.warnings
 
 
+def test_unreadable_side_file_costs_only_its_names(symbolicate):
+    Path("perf-7.map.gz").write_bytes(gzip.compress(b"")[:10] + b"\xff" * 40)
+    result = read(symbolicate, app().map("//anon", JIT).sample(1, JIT).file())
+    assert "perf-7.map.gz" in result.warnings["unreadable-side-file"] and result.samples == 1
+
+
 def with_jitdump(**options):
     lines = [(0, "a.js", 4), (8, "a.js", 6), (0x20, "inlined.js", 70)]
     Path("jit-7.dump").write_bytes(
@@ -316,5 +322,7 @@ def test_simpleperfs_own_symbols_and_java_frames(symbolicate):
     assert read(symbolicate, recording.file()).stacks == {
         "Main.run;draw(int)": 1,
         "Main.run;Alloc": 1,
-        "draw(int);Invoke;libgame.so+0x1010": 1,
+        "draw(int);Invoke;libgame.so+0x2010": 1,
     }
+    Path("game.sym").write_text(f"MODULE Linux arm64 {'A' * 32}0 libgame.so\nFUNC 2010 4 0 jump\n")
+    assert read(symbolicate, recording.file(), "-s", "game.sym").leaves["jump"] == 1

@@ -77,14 +77,15 @@ void AnnouncedFiles::add_steps(std::vector<Step>& steps) {
       add_jitdump(announcement, *file, steps);
     } else {
       steps.push_back({announcement.order,
-                       [this, task = announcement.task, file] { add_markers(task, *file); }});
+                       [this, task = announcement.task, file] { side_files_.read(*file, [&](Stream& text) { add_markers(task, *file, text); }); }});
     }
   }
 }
 
 void AnnouncedFiles::add_jitdump(const Announcement& announcement, const FileRef& file,
                                  std::vector<Step>& steps) {
-  auto read = read_jitdump(*side_files_.open(file));
+  std::optional<JitDump> read;
+  side_files_.read(file, [&](Stream& stream) { read = read_jitdump(stream); });
   if (!read || read->is_damaged) {
     recording_.warn("damaged-jitdump", file.location + (read ? " is damaged, and was read in part"
                                                              : " is no jitdump"));
@@ -120,7 +121,7 @@ void AnnouncedFiles::add_jitdump(const Announcement& announcement, const FileRef
 }
 
 /// Lines of "START END NAME", in nanoseconds.
-void AnnouncedFiles::add_markers(event::Task task, const FileRef& file) {
+void AnnouncedFiles::add_markers(event::Task task, const FileRef& file, Stream& text) {
   Meta& meta = recording_.profile.meta;
   if (meta.marker_schemas.empty()) {
     meta.marker_schemas.push_back({std::string(measure_type), std::string(measure_schema)});
@@ -133,9 +134,8 @@ void AnnouncedFiles::add_markers(event::Task task, const FileRef& file) {
     }
   }
   const ThreadIndex thread = tracker_.thread(task);
-  const auto stream = side_files_.open_text(file);
   std::uint64_t skipped = 0;
-  for (LineReader lines(*stream); auto line = lines.next();) {
+  for (LineReader lines(text); auto line = lines.next();) {
     const bool is_empty = trim(*line).empty();
     const auto start = parse_decimal(take_word(*line));
     const auto end = parse_decimal(take_word(*line));

@@ -38,7 +38,7 @@ class AnnouncedFiles {
 
   [[nodiscard]] std::vector<Announcement> list() const;
   void add_jitdump(const Announcement& announcement, const FileRef& file, std::vector<Step>& steps);
-  void add_markers(event::Task task, const FileRef& file);
+  void add_markers(event::Task task, const FileRef& file, Stream& text);
 
   Recording& recording_;
   Tracker& tracker_;

@@ -23,7 +23,10 @@ KernelNames::KernelNames(Recording& recording, const Survey& survey, const SideF
   if (!file) {
     return;
   }
-  list_.emplace(*side_files.open_text(*file));
+  side_files.read(*file, [&](Stream& text) { list_.emplace(text); });
+  if (!list_) {
+    return;
+  }
   if (const std::string_view problem = fit(kernel_map, survey.features); !problem.empty()) {
     list_.reset();
     recording.profile.warnings.push_back(

@@ -14,6 +14,20 @@ std::string readable_name(std::string_view name) {
   return consume_prefix(name, "__dl_") ? "[linker]" + demangle(name) : demangle(name);
 }
 
+/// simpleperf stores a file's layout, so a `.sym`, which has none, can serve without the binary.
+std::optional<std::uint64_t> relative_address(const EmbeddedFile& file, std::uint64_t file_offset,
+                                              std::uint64_t in_process) {
+  if (file.type != EmbeddedFile::Type::elf || !file.code_offset) {
+    return std::nullopt;
+  }
+  if (*file.code_offset == 0) {
+    return file_offset;  // The code is the first segment.
+  }
+  // Code that the loader moved counts from 0. The base of a program at a fixed address is unknown.
+  const std::uint64_t address = file_offset - *file.code_offset + file.code_address;
+  return address != in_process ? std::optional(address) : std::nullopt;
+}
+
 }  // namespace
 
 Names::Names(Recording& recording, Tracker& tracker, const Survey& survey, Modules& modules,
@@ -80,7 +94,14 @@ FrameRow Names::row_of(const Site& site) {
   } else if (name.empty() && (module.kind == kernel || module.kind == kernel_module)) {
     name = kernel_name(site, module.kind == kernel_module);
   }
-  return tracker_.frame_in(mapping.module, mapping.in_module(site.address()), readable_name(name));
+  std::uint64_t address = mapping.in_module(site.address());
+  if (const auto relative = module.kind == file && module.embedded != nullptr
+                                ? relative_address(*module.embedded, address, site.address())
+                                : std::nullopt) {
+    tracker_.module(mapping.module).address_space = AddressSpace::relative;
+    address = *relative;
+  }
+  return tracker_.frame_in(mapping.module, address, readable_name(name));
 }
 
 std::string_view Names::kernel_name(const Site& site, bool is_in_module) {
@@ -102,10 +123,11 @@ std::optional<FrameRow> Names::listed_code(event::Id pid, std::uint64_t address)
   } else {
     const auto [map, is_new] = perf_maps_.try_emplace(pid);
     if (const auto file = is_new ? side_files_.find(perf::perf_map_path(pid)) : std::nullopt) {
-      const PerfMap& read = map->second.emplace(*side_files_.open_text(*file));
-      if (read.damaged_lines() > 0) {
+      std::optional<PerfMap>& read = map->second;
+      side_files_.read(*file, [&](Stream& text) { read.emplace(text); });
+      if (read && read->damaged_lines() > 0) {
         recording_.warn("damaged-line", fmt::format("{} lines of {} were skipped",
-                                                    read.damaged_lines(), file->location));
+                                                    read->damaged_lines(), file->location));
       }
     }
     entry = map->second ? map->second->at(address) : entry;

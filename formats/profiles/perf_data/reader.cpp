@@ -180,7 +180,7 @@ class RecordReader {
   Recording recording_;
   Tracker tracker_{recording_};
   perf::Metrics metrics_{recording_, tracker_, survey_.events};
-  SideFiles side_files_{context_, survey_.features};
+  SideFiles side_files_{recording_, context_, survey_.features};
   Modules modules_{tracker_, survey_, context_.finder};
   AnnouncedFiles announced_{recording_, tracker_, survey_, modules_, side_files_};
   Names names_{recording_, tracker_, survey_, modules_, side_files_};

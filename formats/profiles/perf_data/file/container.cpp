@@ -45,7 +45,7 @@ Container::Container(Open open, std::uint64_t limit) : open_(std::move(open)), l
   if (has(Feature::directory)) {
     throw Error(
         "its samples are in other files, as `perf record --threads` leaves them; record without "
-        "that flag, or join them with: perf inject -i perf.data -o joined.data");
+        "that flag, or convert it with: perf script --show-mmap-events --show-task-events -F +pid");
   }
 }
 

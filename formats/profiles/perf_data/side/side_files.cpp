@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/bytes/text_stream.h"
+#include "base/errors.h"
 #include "base/os/paths.h"
 #include "base/scan.h"
 #include "formats/symbols/native/build_id.h"
@@ -48,8 +49,9 @@ std::optional<SideFileName> parse_side_file_name(std::string_view path) {
   return std::nullopt;
 }
 
-SideFiles::SideFiles(const ReadContext& context, const Features& features)
-    : options_(context.options),
+SideFiles::SideFiles(Recording& recording, const ReadContext& context, const Features& features)
+    : recording_(recording),
+      options_(context.options),
       // Another machine's process of the same number has nothing to do with ours.
       has_recorded_paths_(options_.system &&
                           (!Sysroot(options_.sysroot).is_host() || features.host.empty() ||
@@ -84,13 +86,14 @@ std::optional<FileRef> SideFiles::own_kallsyms(std::string_view build_id) const 
   return is_ours ? std::optional(file_on_disk(path)) : std::nullopt;
 }
 
-std::unique_ptr<Stream> SideFiles::open(const FileRef& file) const {
-  return unpack(file.open(), options_.max_unpacked_bytes);
-}
-
-std::unique_ptr<Stream> SideFiles::open_text(const FileRef& file) const {
+void SideFiles::read(const FileRef& file, const std::function<void(Stream&)>& use) const {
   const std::uint64_t limit = options_.max_unpacked_bytes;
-  return remove_byte_order_mark(unpack(file.open(), limit), limit).stream;
+  try {
+    use(*remove_byte_order_mark(unpack(file.open(), limit), limit).stream);
+  } catch (const Error& error) {
+    rethrow_if_fatal();
+    recording_.warn("unreadable-side-file", file.location + " was not read: " + error.what());
+  }
 }
 
 }  // namespace symbolicate::perf_data

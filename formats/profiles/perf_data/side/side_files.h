@@ -1,13 +1,14 @@
 #pragma once
 
+#include <functional>
 #include <map>
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "formats/profiles/perf_data/file/features.h"
 #include "formats/profiles/reader.h"
+#include "model/recording.h"
 
 namespace symbolicate::perf_data {
 
@@ -23,7 +24,7 @@ struct SideFileName {
 /// Finds the files that go with a recording: beside it, in its zip, or among the user's symbols.
 class SideFiles {
  public:
-  SideFiles(const ReadContext& context, const Features& features);
+  SideFiles(Recording& recording, const ReadContext& context, const Features& features);
 
   /// By base name. Copies of kallsyms are under "kallsyms", whatever they are called.
   [[nodiscard]] const std::map<std::string, FileRef, std::less<>>& given() const { return given_; }
@@ -32,12 +33,12 @@ class SideFiles {
   /// This machine's /proc/kallsyms, if it runs the kernel of this build id.
   [[nodiscard]] std::optional<FileRef> own_kallsyms(std::string_view build_id) const;
 
-  /// Its content, inflated if it is gzipped.
-  [[nodiscard]] std::unique_ptr<Stream> open(const FileRef& file) const;
-  /// Likewise, and in UTF-8 without a byte-order mark.
-  [[nodiscard]] std::unique_ptr<Stream> open_text(const FileRef& file) const;
+  /// Gives `use` its content, inflated and without a byte-order mark. A file that cannot be read
+  /// costs a warning, and not the recording.
+  void read(const FileRef& file, const std::function<void(Stream&)>& use) const;
 
  private:
+  Recording& recording_;
   const Options& options_;
   std::map<std::string, FileRef, std::less<>> given_;
   bool has_recorded_paths_;
