@@ -13,6 +13,7 @@
 #include "symbolicate/error.h"
 #include "symbolicator/apply.h"
 #include "symbolicator/server/request.h"
+#include "tests/support/side_files.h"
 
 namespace symbolicate::test {
 namespace {
@@ -134,6 +135,7 @@ constexpr std::array all{
     Exercise{"szip", exercise_szip},
     Exercise{"zip", exercise_zip},
     Exercise{"request", exercise_request},
+    Exercise{"side", exercise_side_files},
     Exercise{"name", exercise_name},
 };
 
