@@ -17,7 +17,6 @@ from support.perf_data import Recording, jit_load, jit_move, jitdump, record, st
 from support.reports import SYMBOLS, frames_of, processed, read
 
 KITE = TESTDATA / "perf"
-BINARIES = [it for name in ("kite", "kite.debug", "kite-fp") for it in ("-s", KITE / name)]
 BASE = 0x5500_0000_0000
 # In testdata/reports/symbols/server.sym.
 SERVER_ID = "00112233445566778899aabbccddeeff00112233"
@@ -42,7 +41,7 @@ def as_perf_prints(name):
 
 @pytest.mark.parametrize("name", ["fp", "dwarf", "zstd"])
 def test_stacks_are_those_of_perf_script(symbolicate, name):
-    result = read(symbolicate, KITE / f"{name}.data", *BINARIES, "--require-verified")
+    result = read(symbolicate, KITE / f"{name}.data", "-s", KITE, "--require-verified")
     assert result.warnings == {} and any(stack.endswith(";reel") for stack in result.stacks)
     physical = Counter()
     for stack, count in result.stacks.items():
@@ -51,12 +50,12 @@ def test_stacks_are_those_of_perf_script(symbolicate, name):
 
 
 def test_in_a_zip_gzipped_or_piped(symbolicate):
-    expected = read(symbolicate, KITE / "dwarf.data", *BINARIES).lines
+    expected = read(symbolicate, KITE / "dwarf.data", "-s", KITE).lines
     data = (KITE / "dwarf.data").read_bytes()
     with zipfile.ZipFile("job.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("run/perf.data.gz", gzip.compress(data))
-    assert read(symbolicate, Path("job.zip"), *BINARIES).lines == expected
-    piped = symbolicate("-", *BINARIES, "-f", "folded", "-o", "-", "--no-system", stdin=data).out
+    assert read(symbolicate, Path("job.zip"), "-s", KITE).lines == expected
+    piped = symbolicate("-", "-s", KITE, "-f", "folded", "-o", "-", "--no-system", stdin=data).out
     assert {line.rsplit(" ", 1)[0] for line in piped.splitlines()} == set(expected)
 
 

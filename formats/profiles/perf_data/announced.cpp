@@ -76,8 +76,10 @@ void AnnouncedFiles::add_steps(std::vector<Step>& steps) {
     } else if (announcement.path.ends_with(".dump")) {
       add_jitdump(announcement, *file, steps);
     } else {
-      steps.push_back({announcement.order,
-                       [this, task = announcement.task, file] { side_files_.read(*file, [&](Stream& text) { add_markers(task, *file, text); }); }});
+      steps.push_back({announcement.order, [this, task = announcement.task, file] {
+                         side_files_.read(*file,
+                                          [&](Stream& text) { add_markers(task, *file, text); });
+                       }});
     }
   }
 }
