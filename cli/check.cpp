@@ -10,7 +10,7 @@ namespace {
 std::string verdicts(const Report& report) {
   std::string text;
   for (const ProfileReport& profile : report.profiles) {
-    const bool is_sound = profile.status == ProfileStatus::ok &&
+    const bool is_sound = profile.status != ProfileStatus::failed &&
                           std::ranges::all_of(profile.warnings, &Warning::note);
     text += printable_line(profile.input + (profile.member.empty() ? "" : ": " + profile.member) +
                            (is_sound ? ": can be trusted" : ": cannot be trusted"));
@@ -37,6 +37,8 @@ class Check final : public Command {
                    "A hole in the samples is longer than this (default 100)");
     arguments.real("--gap-intervals", "N", gap_intervals_, 0, 1e12,
                    "And longer than this many sampling intervals (default 20)");
+    arguments.texts("--allow", "CODE", job_.allow, "Take warnings of this code as mere notes");
+    declare_scope(arguments, job_.selection);
     declare_gates(arguments, job_.gates);
     console_.declare(arguments);
     declare_sources(arguments, options_);

@@ -37,6 +37,8 @@ class Arguments {
   void text_pair(const std::string& names, const std::string& value_names,
                  std::optional<std::pair<std::string, std::string>>& value,
                  const std::string& help);
+  void real_pair(const std::string& names, const std::string& value_names,
+                 std::optional<std::pair<double, double>>& value, const std::string& help);
   /// One of `choices`; `chosen` gets its index.
   void choice(const std::string& names, const std::vector<std::string>& choices,
               std::function<void(std::size_t)> chosen, const std::string& help);
@@ -55,6 +57,10 @@ class Arguments {
  private:
   void option(const std::string& names, const std::string& value_name,
               const std::function<void(const std::string&)>& take, const std::string& help);
+
+  void pair(const std::string& names, const std::string& value_names,
+            const std::function<void(const std::string&, const std::string&)>& take,
+            const std::string& help);
 
   CLI::App& app_;
   std::string group_ = "Options";

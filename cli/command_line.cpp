@@ -98,17 +98,39 @@ void Arguments::texts(const std::string& names, const std::string& value_name,
       ->allow_extra_args(false);
 }
 
-void Arguments::text_pair(const std::string& names, const std::string& value_names,
-                          std::optional<std::pair<std::string, std::string>>& value,
-                          const std::string& help) {
-  const auto take = [&value](const CLI::results_t& given) {
-    value.emplace(given.at(0), given.at(1));
+void Arguments::pair(const std::string& names, const std::string& value_names,
+                     const std::function<void(const std::string&, const std::string&)>& take,
+                     const std::string& help) {
+  const auto take_both = [take](const CLI::results_t& given) {
+    take(given.at(0), given.at(1));
     return true;
   };
-  app_.add_option(names, CLI::callback_t(take), help)
+  app_.add_option(names, CLI::callback_t(take_both), help)
       ->type_size(2)
       ->type_name(value_names)
       ->group(group_);
+}
+
+void Arguments::text_pair(const std::string& names, const std::string& value_names,
+                          std::optional<std::pair<std::string, std::string>>& value,
+                          const std::string& help) {
+  const auto take = [&value](const std::string& first, const std::string& second) {
+    value.emplace(first, second);
+  };
+  pair(names, value_names, take, help);
+}
+
+void Arguments::real_pair(const std::string& names, const std::string& value_names,
+                          std::optional<std::pair<double, double>>& value,
+                          const std::string& help) {
+  const auto take = [=, &value](const std::string& first, const std::string& second) {
+    const auto start = parse_real(first), end = parse_real(second);
+    if (!start || !end) {
+      throw UsageError(fmt::format("{}: \"{}\" is no number", names, start ? second : first));
+    }
+    value.emplace(*start, *end);
+  };
+  pair(names, value_names, take, help);
 }
 
 void Arguments::choice(const std::string& names, const std::vector<std::string>& choices,

@@ -17,8 +17,13 @@ class Diff final : public Command {
     arguments.text("-o,--output", "FILE", job_.output,
                    "Also write a flame graph (.svg), a page (.html) or a review comment (.md)");
     declare_metric(arguments, job_.metric, job_.cpu);
+    arguments.choice(
+        "--split", {"pages"}, [this](std::size_t) { job_.split_pages = true; },
+        "Compare each page load or subtest on its own");
+    arguments.real("--confidence", "PERCENT", confidence_, 50, 99.9999,
+                   "How sure a verdict must be (default 99)");
     arguments.real("--fail-above", "PERCENT", job_.fail_above, 0, 1e9,
-                   "Exit with 3 if a page's total rises significantly, and by more than this");
+                   "Exit with 3 if a page rises significantly, and by more than this");
     arguments.integer("-n,--limit", rows_, 1, std::numeric_limits<unsigned>::max(),
                       "How many functions a table lists (default 10)");
     arguments.flag("--json", json_, "Print JSON, with every function");
@@ -30,6 +35,7 @@ class Diff final : public Command {
 
   int run() override {
     const Symbolicator symbolicator(console_.watch(options_, {job_.before.name, job_.after.name}));
+    job_.confidence = confidence_.value_or(job_.confidence);
     const Comparison comparison = diff(symbolicator, job_);
     print(json_ ? to_json(comparison) : to_text(comparison, rows_));
     return console_.finish(comparison.report);
@@ -37,6 +43,7 @@ class Diff final : public Command {
 
  private:
   DiffJob job_{"", ""};
+  std::optional<double> confidence_;
   unsigned rows_ = 10;
   bool json_ = false;
   Options options_;

@@ -35,15 +35,41 @@ void declare_sources(Arguments& arguments, Options& options) {
                  "The code page of xperf dumps (default cp1252)");
 }
 
-void declare_selection(Arguments& arguments, Selection& selection) {
+void declare_scope(Arguments& arguments, Selection& selection) {
   arguments.group("Selection");
   arguments.flag("--measured-only", selection.measured_only,
                  "Keep the time between the harness's markers, less pauses");
   arguments.text_pair("--between", "START END", selection.between,
                       "Keep the time between markers of these names, less pauses");
+  arguments.real_pair("--range", "START END", selection.range,
+                      "Keep the time between so many milliseconds after the first sample");
   arguments.text("--thread", "REGEX", selection.thread, "Keep the threads whose name matches");
   arguments.text("--process", "REGEX", selection.process,
-                 "Keep the processes whose name or id matches");
+                 "Keep the processes whose name, id or site matches");
+}
+
+void declare_selection(Arguments& arguments, Selection& selection) {
+  declare_scope(arguments, selection);
+  arguments.group("Filters");
+  arguments.texts("--focus", "REGEX", selection.focus,
+                  "Keep the samples whose stack has a matching function");
+  arguments.texts("--ignore", "REGEX", selection.ignore,
+                  "Drop the samples whose stack has a matching function");
+  arguments.texts("--hide", "REGEX", selection.hide,
+                  "Remove matching frames; their self time goes to the caller");
+  arguments.flag("--no-inline", selection.no_inline,
+                 "Count inlined calls as the function that holds them");
+  arguments.flag("--collapse-recursion", selection.collapse_recursion,
+                 "Make a run of one function one frame");
+  arguments.flag("--js-only", selection.js_only, "Keep only the frames of scripts");
+  arguments.flag("--no-idle", selection.no_idle, "Drop the samples that are waiting");
+}
+
+void declare_source_access(Arguments& arguments, SourceAccess& access) {
+  arguments.texts("--source-dir", "DIR", access.directories,
+                  "A directory that source files may be read from");
+  arguments.texts("--map-source", "FROM=TO", access.mappings,
+                  "Read source whose recorded path begins with FROM from the directory TO");
 }
 
 void declare_metric(Arguments& arguments, std::string& metric, bool& cpu) {

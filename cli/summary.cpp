@@ -51,6 +51,16 @@ void add_warnings(const Report& report, Detail detail, Lines& lines) {
   lines.insert(lines.end(), others.begin(), others.end());
 }
 
+/// Even a quiet run must not seem to have checked what it did not.
+void add_what_went_unchecked(const Report& report, Lines& lines) {
+  for (const Warning& warning : report.warnings) {
+    if (warning.code == "unpaired-page" || warning.code == "no-repeats" ||
+        warning.code == "weak-gate") {
+      lines.push_back("warning: " + warning.message);
+    }
+  }
+}
+
 void add_module(const ModuleReport& module, Detail detail, Lines& lines) {
   const bool has_symbols = !module.source.empty();
   const std::string name = module.name.empty() ? "(no name)" : module.name;
@@ -60,14 +70,15 @@ void add_module(const ModuleReport& module, Detail detail, Lines& lines) {
                   has_symbols ? fmt::format(", {} of {} addresses named by {}", module.resolved,
                                             module.addresses, module.file)
                               : ""));
+  if (!module.cause.empty()) {
+    lines.push_back("            why: " + module.cause);
+    lines.push_back("            remedy: " + module.remedy);
+  }
   if (has_symbols && detail != Detail::all) {
     return;
   }
   for (const Attempt& attempt : module.tried) {
     lines.push_back(fmt::format("            {}: {}", attempt.source, attempt.outcome));
-  }
-  if (module.tried.empty()) {
-    lines.emplace_back("            there was nowhere to look; name its symbols with -s");
   }
 }
 
@@ -134,6 +145,8 @@ std::vector<std::string> summarize(const Report& report, Detail detail) {
       lines.push_back(headline(report));
       add_modules(report, detail, lines);
     }
+  } else {
+    add_what_went_unchecked(report, lines);
   }
   for (const ProfileReport& profile : report.profiles) {
     if (profile.status == ProfileStatus::failed) {

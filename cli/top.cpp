@@ -13,8 +13,13 @@ class Top final : public Command {
     arguments.positionals("INPUT", inputs_, Arguments::Need::required,
                           "Profiles, or zips or directories of them");
     arguments.choice(
-        "--by", {"function", "library"}, [this](std::size_t by) { job_.by_library = by == 1; },
+        "--by", {"function", "library", "file", "line", "thread", "process", "category"},
+        [this](std::size_t by) { job_.by = static_cast<RankBy>(by); },
         "What to list (default function)");
+    arguments.choice(
+        "--sort", {"self", "total"},
+        [this](std::size_t by) { job_.sort = static_cast<SortBy>(by); },
+        "Which time to order by (default self)");
     declare_metric(arguments, job_.metric, job_.cpu);
     arguments.integer("-n,--limit", rows_, 1, std::numeric_limits<unsigned>::max(),
                       "How many to list (default 20, and all in JSON)");

@@ -9,15 +9,6 @@
 namespace symbolicate {
 namespace {
 
-FunctionKey key_by(CallTree::Naming naming, FunctionKey key) {
-  if (naming == CallTree::Naming::library) {
-    const char* const none = key.kind == NameKind::javascript ? "(JavaScript)" : "(no library)";
-    return {.name = key.library.empty() ? none : key.library, .kind = NameKind::native};
-  }
-  return naming == CallTree::Naming::bare_name ? FunctionKey{.name = key.name, .kind = key.kind}
-                                               : key;
-}
-
 /// CPU time falls back on sampled time, so those two go together.
 bool can_be_added(const Metric& a, const Metric& b) {
   const auto is_time = [](const Metric& it) {
@@ -25,6 +16,14 @@ bool can_be_added(const Metric& a, const Metric& b) {
   };
   return a.unit == b.unit && (a.name == b.name || (is_time(a) && is_time(b)));
 }
+
+std::vector<Index> first_indices(std::size_t count) {
+  std::vector<Index> indices(count);
+  std::iota(indices.begin(), indices.end(), 0);
+  return indices;
+}
+
+}  // namespace
 
 void adopt_metric(Metric& metric, const Metric& other) {
   if (metric.name.empty()) {
@@ -36,18 +35,10 @@ void adopt_metric(Metric& metric, const Metric& other) {
   }
 }
 
-std::vector<Index> first_indices(std::size_t count) {
-  std::vector<Index> indices(count);
-  std::iota(indices.begin(), indices.end(), 0);
-  return indices;
-}
-
-}  // namespace
-
-Index NameTable::add(std::string_view name, NameKind kind, std::string_view library,
-                     std::string_view script) {
-  const Row row{texts_.intern(name), texts_.intern(library), texts_.intern(script), kind};
-  return intern_row(rows_, finder_, row, hash_of(row.name, row.library, row.script));
+Index NameTable::add(const Entry& entry) {
+  const Row row{texts_.intern(entry.name), texts_.intern(entry.library),
+                texts_.intern(entry.script), entry.kind, entry.line};
+  return intern_row(rows_, finder_, row, hash_of(row.name, row.library, row.script, row.line));
 }
 
 CallTree::CallTree() { nodes_.push_back({no_index, names_.add("all", NameKind::group)}); }
@@ -55,38 +46,16 @@ CallTree::CallTree() { nodes_.push_back({no_index, names_.add("all", NameKind::g
 CallTree::CallTree(const Profile& profile, std::string_view metric, Naming naming) : CallTree() {
   Weigher weigher(profile, metric);
   metric_ = weigher.metric();
-  SparseMap<FunctionIndex, Index> name_of_function;
-  const auto name_of = [&](const FrameRow& frame) {
-    const Index* const known = frame.function ? name_of_function.find(frame.function) : nullptr;
-    const Index name =
-        known != nullptr ? *known : names_.add(key_by(naming, key_of(profile, frame)));
-    return frame.function ? name_of_function[frame.function] = name : name;
-  };
-  SparseMap<StackIndex, Index> node_of_stack;
-  std::vector<StackIndex> new_stacks;
+  CallTreeBuilder builder(profile, naming, *this);
   for (const Thread& thread : profile.threads) {
-    const Weigher::Weights weights = weigher.self_weights(thread);
-    if (weights.empty()) {
-      continue;
-    }
-    const std::string_view process = process_label(profile.processes[thread.process]);
-    const Index process_node = child(0, names_.add(process, NameKind::group));
-    const Index thread_node = child(process_node, names_.add(thread.name, NameKind::group));
-    const StackTable& table = profile.stacks_of(thread);
-    node_of_stack.clear();
-    for (auto [stack, weight] : weights) {
-      for (; stack && node_of_stack.find(stack) == nullptr; stack = table.stacks[stack].prefix) {
-        new_stacks.push_back(stack);
-      }
-      Index node = stack ? node_of_stack[stack] : thread_node;
-      for (; !new_stacks.empty(); new_stacks.pop_back()) {
-        node = child(node, name_of(table.frame_of(new_stacks.back())));
-        node_of_stack[new_stacks.back()] = node;
-      }
-      nodes_[node].self += weight;
+    for (const auto& [stack, weight] : weigher.self_weights(thread)) {
+      const Index leaf = builder.node_of(thread, stack);
+      nodes_[leaf].self += weight;
     }
   }
 }
+
+void CallTree::adopt(const Metric& metric) { adopt_metric(metric_, metric); }
 
 Index CallTree::child(Index parent, Index name) {
   const auto fresh = static_cast<Index>(nodes_.size());
@@ -99,21 +68,23 @@ Index CallTree::child(Index parent, Index name) {
   return index;
 }
 
-void CallTree::add(const CallTree& other, double scale, double Node::* into, Threads threads) {
-  adopt_metric(metric_, other.metric_);
+std::vector<Index> CallTree::add_paths(const CallTree& other) {
+  adopt(other.metric_);
   std::vector<Index> names(other.names_.size());
   for (Index name = 0; name < names.size(); ++name) {
     names[name] = names_.add(other.names_, name);
   }
-  std::vector<Index> nodes(other.nodes_.size());
-  for (std::size_t row = 1; row < nodes.size(); ++row) {
-    const Node& node = other.nodes_[row];
-    Index name = names[node.name];
-    if (threads == Threads::joined && (node.parent == 0 || other.nodes_[node.parent].parent == 0)) {
-      name = names_.add(node.parent == 0 ? "all processes" : "all threads", NameKind::group);
-    }
-    nodes[row] = child(nodes[node.parent], name);
-    nodes_[nodes[row]].*into += node.self * scale;
+  std::vector<Index> places(other.nodes_.size());
+  for (std::size_t row = 1; row < places.size(); ++row) {
+    places[row] = child(places[other.nodes_[row].parent], names[other.nodes_[row].name]);
+  }
+  return places;
+}
+
+void CallTree::add(const CallTree& other, double scale, double Node::* into) {
+  const std::vector<Index> places = add_paths(other);
+  for (std::size_t row = 1; row < places.size(); ++row) {
+    nodes_[places[row]].*into += other.nodes_[row].self * scale;
   }
 }
 
@@ -192,7 +163,7 @@ std::vector<Index> Costs::ranked() const {
   std::vector<Index> order = first_indices(rows.size());
   std::ranges::sort(order, {}, [&](Index row) {
     return std::tuple(-rows[row].self, -rows[row].total, names[row], names.library(row),
-                      names.script(row));
+                      names.script(row), names.entry(row).line);
   });
   return order;
 }

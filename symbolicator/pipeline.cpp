@@ -13,6 +13,7 @@
 #include "symbolicator/analyses/health.h"
 #include "symbolicator/finder.h"
 #include "symbolicator/resolver.h"
+#include "symbolicator/transforms/filter.h"
 #include "symbolicator/transforms/prune.h"
 #include "symbolicator/transforms/select.h"
 
@@ -45,6 +46,7 @@ class Pipeline {
         batch_(batch),
         steps_(steps),
         selector_(steps.selection),
+        filter_(steps.selection),
         slots_(batch.files.size()) {}
 
   Report run() {
@@ -97,25 +99,29 @@ class Pipeline {
                                                      .named_by_user = !input.is_collection,
                                                      .finder = &finder,
                                                      .file = &file.file,
-                                                     .for_pprof = steps_.for_pprof});
+                                                     .for_pprof = steps_.for_pprof,
+                                                     .parts = file.parts});
       if (!profile) {
         return std::nullopt;
       }
       require_metric(*profile);
-      report.warnings = warnings_on(*profile);
+      report.warnings = profile->warnings;
       if (std::ranges::count(report.warnings, truncated_code, &Warning::code) > 0) {
         report.status = ProfileStatus::salvaged;
       }
+      const Scope scope = selector_.scope_of(*profile);
+      add_warnings(*profile, scope, report.warnings);
       ProfileSymbols symbols;
       Item item{index, file, *profile, symbols, report};
       if (steps_.inspect) {
         steps_.inspect(item);
       }
-      selector_.apply(*profile, report.warnings);
-      report.samples =
-          static_cast<std::uint64_t>(std::clamp(sample_count(*profile) + 0.5, 0.0, 1e18));
+      selector_.apply(scope, *profile);
       symbols = resolve(session_, input.sources, *profile, tally_);
       prune_dropped_functions(*profile);
+      filter_.apply(*profile, report.warnings);
+      report.samples =
+          static_cast<std::uint64_t>(std::clamp(sample_count(*profile) + 0.5, 0.0, 1e18));
       session_.check_cancelled();
       steps_.consume(item);
     } catch (const ForeignProfile& error) {
@@ -141,15 +147,16 @@ class Pipeline {
     is_metric_known_ = true;
   }
 
-  std::vector<Warning> warnings_on(const Profile& profile) const {
-    std::vector<Warning> warnings = profile.warnings;
-    std::ranges::move(health_warnings(profile, steps_.expected), std::back_inserter(warnings));
+  void add_warnings(const Profile& profile, const Scope& scope,
+                    std::vector<Warning>& warnings) const {
+    std::ranges::move(health_warnings(profile, steps_.expected, scope),
+                      std::back_inserter(warnings));
     if (const auto metric = find_metric(profile, steps_.metric);
         steps_.metric == derived_metric::cpu && metric && metric->name != steps_.metric) {
       warnings.push_back(
           {"no-cpu-times", "it has no CPU times, so each sample counts in full", true});
     }
-    return warnings;
+    warnings.insert(warnings.end(), scope.warnings.begin(), scope.warnings.end());
   }
 
   void commit_in_order(std::size_t finished) {
@@ -205,6 +212,9 @@ class Pipeline {
 
   /// What concerns an input as a whole, whose profiles are those of the report from `first`.
   static void report_input(const OpenInput& input, std::size_t first, Report& report) {
+    if (input.is_part_of_another) {
+      return;
+    }
     if (first == report.profiles.size()) {
       const char* const usual =
           input.is_collection ? "holds no profile" : "not a profile of any format that we read";
@@ -224,6 +234,7 @@ class Pipeline {
   const Batch& batch_;
   const Steps& steps_;
   const Selector selector_;
+  const StackFilter filter_;
   Tally tally_;
   std::vector<Slot> slots_;
   std::mutex metrics_mutex_;

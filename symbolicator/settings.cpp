@@ -1,6 +1,6 @@
 #include "symbolicator/settings.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <concepts>
@@ -26,6 +26,31 @@ class Setting {
     return name == name_;
   }
 
+  /// For an enumeration, whose values have the names `choices`.
+  template <typename Choice>
+  bool operator()(std::string_view name, Choice& field,
+                  std::initializer_list<std::string_view> choices) const {
+    if (name == name_) {
+      const auto* const found = std::ranges::find(choices, value_);
+      expect(found != choices.end(), fmt::format("one of {}", fmt::join(choices, ", ")));
+      field = static_cast<Choice>(found - choices.begin());
+    }
+    return name == name_;
+  }
+
+  /// For two settings that make one field.
+  template <typename Half>
+  bool operator()(std::string_view first, std::string_view second,
+                  std::optional<std::pair<Half, Half>>& field,
+                  const std::pair<Half, Half>& usual = {}) const {
+    if (first != name_ && second != name_) {
+      return false;
+    }
+    auto& both = field ? *field : field.emplace(usual);
+    assign(first == name_ ? both.first : both.second);
+    return true;
+  }
+
   [[noreturn]] void refuse_name() const {
     throw UsageError(fmt::format("there is no setting called '{}'", name_));
   }
@@ -38,6 +63,14 @@ class Setting {
   }
 
   void assign(std::string& field) const { field = value_; }
+
+  void assign(Input& field) const { field = Input(std::string(value_)); }
+
+  void assign(double& field) const {
+    const auto number = parse_real(value_);
+    expect(number && *number >= 0, "a number of at least 0");
+    field = number.value_or(0);
+  }
 
   template <typename Element>
   void assign(std::vector<Element>& field) const {
@@ -73,6 +106,31 @@ class Setting {
   std::string_view value_;
 };
 
+bool set_selection(const Setting& set, Selection& part) {
+  return set("measured_only", part.measured_only) ||
+         set("from_marker", "to_marker", part.between) ||
+         set("range_start", "range_end", part.range,
+             {0, std::numeric_limits<double>::infinity()}) ||
+         set("thread", part.thread) || set("process", part.process) || set("focus", part.focus) ||
+         set("ignore", part.ignore) || set("hide", part.hide) || set("no_inline", part.no_inline) ||
+         set("collapse_recursion", part.collapse_recursion) || set("js_only", part.js_only) ||
+         set("no_idle", part.no_idle);
+}
+
+/// What every job has.
+bool set_shared(const Setting& set, auto& job) {
+  return set_selection(set, job.selection) || set("min_coverage", job.gates.min_coverage) ||
+         set("require_verified", job.gates.require_verified);
+}
+
+bool set_weighing(const Setting& set, auto& job) {
+  return set("cpu", job.cpu) || set("metric", job.metric);
+}
+
+bool set_source_access(const Setting& set, SourceAccess& access) {
+  return set("source_dirs", access.directories) || set("source_mappings", access.mappings);
+}
+
 }  // namespace
 
 void set_by_name(Options& options, std::string_view name, std::string_view value) {
@@ -94,17 +152,52 @@ void set_by_name(Options& options, std::string_view name, std::string_view value
 
 void set_by_name(Job& job, std::string_view name, std::string_view value) {
   const Setting set(name, value);
-  Selection& part = job.selection;
-  if (name == "from_marker" || name == "to_marker") {
-    auto& markers = part.between ? *part.between : part.between.emplace();
-    (name == "from_marker" ? markers.first : markers.second) = value;
-  } else if (!(set("inputs", job.inputs) || set("output", job.output) ||
-               set("format", job.format) || set("gzip", job.gzip) ||
-               set("split_pages", job.split_pages) || set("cpu", job.cpu) ||
-               set("metric", job.metric) || set("measured_only", part.measured_only) ||
-               set("thread", part.thread) || set("process", part.process) ||
-               set("min_coverage", job.gates.min_coverage) ||
-               set("require_verified", job.gates.require_verified))) {
+  if (!(set("inputs", job.inputs) || set("output", job.output) || set("format", job.format) ||
+        set("gzip", job.gzip) || set("split_pages", job.split_pages) || set_weighing(set, job) ||
+        set_shared(set, job))) {
+    set.refuse_name();
+  }
+}
+
+void set_by_name(TopJob& job, std::string_view name, std::string_view value) {
+  const Setting set(name, value);
+  if (!(set("inputs", job.inputs) ||
+        set("by", job.by,
+            {"function", "library", "file", "line", "thread", "process", "category"}) ||
+        set("sort", job.sort, {"self", "total"}) || set_weighing(set, job) ||
+        set_shared(set, job))) {
+    set.refuse_name();
+  }
+}
+
+void set_by_name(DiffJob& job, std::string_view name, std::string_view value) {
+  const Setting set(name, value);
+  // A rise may be of more than 100 percent.
+  if (double most = 0; set("fail_above", most)) {
+    job.fail_above = most;
+  } else if (!(set("before", job.before) || set("after", job.after) || set("output", job.output) ||
+               set("split_pages", job.split_pages) || set("confidence", job.confidence) ||
+               set_source_access(set, job.source) || set_weighing(set, job) ||
+               set_shared(set, job))) {
+    set.refuse_name();
+  }
+}
+
+void set_by_name(CheckJob& job, std::string_view name, std::string_view value) {
+  const Setting set(name, value);
+  if (!(set("inputs", job.inputs) || set("gap_milliseconds", job.expected.gap_milliseconds) ||
+        set("gap_intervals", job.expected.gap_intervals) ||
+        set("expected_threads", job.expected.threads) || set("allow", job.allow) ||
+        set_shared(set, job))) {
+    set.refuse_name();
+  }
+}
+
+void set_by_name(ShowJob& job, std::string_view name, std::string_view value) {
+  const Setting set(name, value);
+  if (!(set("function", job.function) || set("inputs", job.inputs) ||
+        set("assembly", job.assembly) || set_source_access(set, job.source) ||
+        set_weighing(set, job) || set_shared(set, job))) {
     set.refuse_name();
   }
 }

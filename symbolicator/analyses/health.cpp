@@ -8,14 +8,11 @@
 #include <set>
 
 #include "base/json/document.h"
-#include "symbolicator/transforms/landmarks.h"
+#include "symbolicator/analyses/spoilage.h"
 
 namespace symbolicate {
 namespace {
 
-/// The samples on either side of a pause that was not recorded lie about this many intervals
-/// inside the tests around it. That much overlap is no loss.
-constexpr double slack_intervals = 3;
 /// Sampling that lasts no longer than this has not really begun.
 constexpr double stray_intervals = 10;
 
@@ -27,16 +24,20 @@ std::string describe(const Process& process) {
 /// Finds the stretches in which a process should have sampled, and did not.
 class SamplingCheck {
  public:
-  SamplingCheck(const Profile& profile, const Expectations& expected, std::vector<Warning>& out)
+  SamplingCheck(const Profile& profile, const Expectations& expected, const Scope& scope,
+                std::vector<Warning>& out)
       : profile_(profile),
+        scope_(scope),
         longest_gap_(
             std::max(expected.gap_milliseconds, expected.gap_intervals * profile.meta.interval)),
         out_(out) {}
 
   void run(Span sampled) {
     IndexedVector<ProcessIndex, std::vector<const Thread*>> threads(profile_.processes.size());
-    for (const Thread& thread : profile_.threads) {
-      threads[thread.process].push_back(&thread);
+    for (const ThreadIndex thread : profile_.threads.indices()) {
+      if (scope_.has_thread[thread]) {
+        threads[profile_.threads[thread].process].push_back(&profile_.threads[thread]);
+      }
     }
     // The parent starts its profiler first, and only then tells its children to.
     const double stated =
@@ -54,6 +55,7 @@ class SamplingCheck {
   void check_process(ProcessIndex index, const std::vector<const Thread*>& threads,
                      Span recording) {
     const Process& process = profile_.processes[index];
+    process_ = index;
     Span due{forever, -forever};
     std::vector<Span> steady;
     for (const Thread* thread : threads) {
@@ -67,9 +69,11 @@ class SamplingCheck {
                      std::fmin(process.shutdown_time, process.profiling_end))};
     if (const double lost = process.earliest_content - process.profiling_start;
         lost > longest_gap_) {
-      out_.push_back({"buffer-wrapped",
-                      fmt::format("the buffer of {} wrapped, so its first {:.0f} ms are lost",
-                                  describe(process), lost)});
+      if (scope_.times.overlaps({process.profiling_start, process.earliest_content})) {
+        out_.push_back({"buffer-wrapped",
+                        fmt::format("the buffer of {} wrapped, so its first {:.0f} ms are lost",
+                                    describe(process), lost)});
+      }
       due.start = std::max(due.start, process.earliest_content);
     }
     if (!profile_.meta.markers_share_clock) {
@@ -94,6 +98,7 @@ class SamplingCheck {
       report_late_start(process, {awake.hull().start, ready}, covered);
       holes.erase(holes.begin(), hole);
     }
+    std::erase_if(holes, [&](Span hole) { return !scope_.times.overlaps(hole); });
     report_gaps(process, holes);
   }
 
@@ -107,6 +112,9 @@ class SamplingCheck {
   }
 
   void report_late_start(const Process& process, Span hole, const TimeSet& covered) {
+    if (!scope_.times.overlaps(hole)) {
+      return;
+    }
     const auto spoiled = spoiled_by(hole);
     const std::string what = covered.overlaps({hole.end, forever})
                                  ? fmt::format("began sampling {:.0f} ms late", hole.length())
@@ -135,33 +143,31 @@ class SamplingCheck {
   }
 
   static std::string place(Span hole, const std::optional<std::string>& spoiled) {
-    return fmt::format(" (from {:.0f} to {:.0f} ms), {}", hole.start, hole.end,
-                       spoiled.value_or("outside any page load or measured interval"));
+    return fmt::format(
+        " (from {:.0f} to {:.0f} ms), {}", hole.start, hole.end,
+        spoiled.value_or("outside any page load or measured interval that it served"));
   }
 
   /// What a hole falls in, in words. Markers are first looked at here.
   std::optional<std::string> spoiled_by(Span hole) {
-    if (!landmarks_) {
-      landmarks_ = {{"during the measurement", measured_intervals(profile_)},
-                    {"during the load", page_loads(profile_)}};
+    if (!spoilage_) {
+      spoilage_.emplace(profile_);
     }
-    const double slack = std::min(slack_intervals * profile_.meta.interval, hole.length() / 4);
-    for (const auto& [words, landmarks] : *landmarks_) {
-      for (const auto& [span, name] : landmarks) {
-        if (span.start < hole.end - slack && hole.start + slack < span.end) {
-          constexpr std::size_t most_characters = 120;
-          const auto shown = name.substr(0, std::min(name.find('?'), most_characters));
-          return shown.empty() ? words : fmt::format("{} of {}", words, shown);
-        }
+    const TimeSet selected = TimeSet(hole).intersection(scope_.times);
+    for (const Span part : selected.spans()) {
+      if (auto words = spoilage_->of(process_, part)) {
+        return words;
       }
     }
     return std::nullopt;
   }
 
   const Profile& profile_;
+  const Scope& scope_;
   double longest_gap_;
   std::vector<Warning>& out_;
-  std::optional<std::vector<std::pair<std::string, std::vector<Landmark>>>> landmarks_;
+  ProcessIndex process_;  ///< The one being checked.
+  std::optional<Spoilage> spoilage_;
 };
 
 /// The log has, for each process that gathers, events of the form [time, text, pid, ...].
@@ -196,22 +202,32 @@ void check_gathering(const Profile& profile, std::vector<Warning>& out) {
 
 }  // namespace
 
-std::vector<Warning> health_warnings(const Profile& profile, const Expectations& expected) {
+std::vector<Warning> health_warnings(const Profile& profile, const Expectations& expected,
+                                     const Scope& scope) {
   std::vector<Warning> warnings;
-  const auto has_samples = [](const Thread& thread) { return thread.samples.size() != 0; };
-  if (std::ranges::none_of(profile.threads, has_samples)) {
+  std::set<std::string_view> sampled_threads;
+  for (const ThreadIndex index : profile.threads.indices()) {
+    if (const Thread& thread = profile.threads[index];
+        scope.has_thread[index] && std::ranges::any_of(thread.samples.time, [&](double time) {
+          return scope.times.contains(time);
+        })) {
+      sampled_threads.insert(thread.name);
+    }
+  }
+  if (sampled_threads.empty()) {
     // Its reader may have said so, and why.
     if (std::ranges::count(profile.warnings, "no-samples", &Warning::code) == 0) {
-      warnings.push_back({"no-samples", "it has no samples"});
+      warnings.push_back({"no-samples", sample_count(profile) == 0
+                                            ? "it has no samples"
+                                            : "what is selected has no samples"});
     }
   } else if (const TimeSet sampled = sampled_range(profile);
              profile.meta.has_times && profile.meta.samples_idle_threads && !sampled.empty()) {
-    SamplingCheck(profile, expected, warnings).run(sampled.hull());
+    SamplingCheck(profile, expected, scope, warnings).run(sampled.hull());
   }
   check_gathering(profile, warnings);
   for (const std::string& name : expected.threads) {
-    const auto is_it = [&](const Thread& it) { return it.name == name && has_samples(it); };
-    if (std::ranges::none_of(profile.threads, is_it)) {
+    if (!sampled_threads.contains(name)) {
       warnings.push_back({"missing-thread", "no thread named \"" + name + "\" was sampled"});
     }
   }

@@ -17,6 +17,8 @@ void describe_ranking(Document& document, const Ranking& ranking, std::size_t ro
 /// Failures and warnings, if there are any.
 void describe_warnings(Document& document, const Report& report);
 void describe_warnings(Document& document, std::span<const ProfileReport> profiles);
+/// One row for each kind of failure or warning, and none for notes.
+void describe_grouped_warnings(Document& document, const Report& report);
 /// Each module's coverage, and why it is not better.
 void describe_modules(Document& document, const Report& report);
 

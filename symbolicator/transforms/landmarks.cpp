@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "base/json/document.h"
 #include "base/text.h"
@@ -57,6 +58,7 @@ struct Edge {
   double time;
   bool opens;
   bool closes;
+  ProcessIndex process{};
 };
 
 /// An end that comes first runs from the beginning, and a start that comes last runs to the end.
@@ -64,18 +66,18 @@ void pair_edges(std::vector<Edge> edges, const std::string& name, std::vector<La
   std::erase_if(edges, [](Edge edge) { return std::isnan(edge.time); });
   std::ranges::stable_sort(edges, {}, &Edge::time);
   bool is_open = !edges.empty() && !edges.front().opens;
-  double start = -forever;
+  Edge start{-forever, true, false};
   for (const Edge edge : edges) {
     if (is_open && edge.closes) {
-      out.push_back({{start, edge.time}, name});
+      out.push_back({{start.time, edge.time}, name, start.process});
       is_open = false;
     } else if (!is_open && edge.opens) {
-      start = edge.time;
+      start = edge;
       is_open = true;
     }
   }
   if (is_open) {
-    out.push_back({{start, forever}, name});
+    out.push_back({{start.time, forever}, name, start.process});
   }
 }
 
@@ -115,14 +117,6 @@ std::vector<Landmark> outermost_measures(const Profile& profile) {
     }
   }
   return outermost;
-}
-
-bool is_web_page(const Page& page) {
-  const auto has_scheme = [&](std::string_view scheme) { return page.url.starts_with(scheme); };
-  static constexpr std::string_view browser_own[] = {
-      "about:", "chrome:", "moz-extension:", "resource:"};
-  return page.embedder_inner_window_id == 0 && !page.url.empty() &&
-         std::ranges::none_of(browser_own, has_scheme);
 }
 
 std::map<std::uint64_t, const Page*> pages_by_id(const Profile& profile) {
@@ -169,20 +163,51 @@ std::map<std::uint64_t, double> first_signs(const Profile& profile) {
 
 }  // namespace
 
+bool is_web_page(const Page& page) {
+  const auto has_scheme = [&](std::string_view scheme) { return page.url.starts_with(scheme); };
+  static constexpr std::string_view browser_own[] = {
+      "about:", "chrome:", "moz-extension:", "resource:"};
+  return page.embedder_inner_window_id == 0 && !page.url.empty() &&
+         std::ranges::none_of(browser_own, has_scheme);
+}
+
+std::set<std::pair<ProcessIndex, std::uint64_t>> windows_of_processes(const Profile& profile) {
+  std::set<std::pair<ProcessIndex, std::uint64_t>> windows;
+  for_each_marker(
+      profile, [](std::string_view name) { return name == "DocumentLoad"; },
+      [&](const Thread& thread, const Marker& marker, std::string_view) {
+        windows.emplace(thread.process, window_of(marker.data));
+      });
+  SparseMap<StackIndex, int> seen;
+  for (const Thread& thread : profile.threads) {
+    const StackTable& table = profile.stacks_of(thread);
+    seen.clear();
+    const bool has_windows = std::ranges::any_of(table.frames, &FrameRow::inner_window_id);
+    for (std::size_t row = 0; has_windows && row < thread.samples.size(); ++row) {
+      for (StackIndex stack = thread.samples.stack[row];
+           stack && std::exchange(seen[stack], 1) == 0; stack = table.stacks[stack].prefix) {
+        windows.emplace(thread.process, table.frame_of(stack).inner_window_id);
+      }
+    }
+  }
+  return windows;
+}
+
 TimeSet times_of(const std::vector<Landmark>& landmarks) {
   std::vector<Span> spans(landmarks.size());
   std::ranges::transform(landmarks, spans.begin(), &Landmark::span);
   return TimeSet(std::move(spans));
 }
 
-std::vector<Landmark> measured_intervals(const Profile& profile) {
+std::vector<Landmark> measured_intervals(const Profile& profile, PageMarks marks) {
   static constexpr std::string_view start_of = "Start of test ";
   static constexpr std::string_view end_of = "End of test ";
   std::vector<Landmark> intervals;
   std::map<double, std::string> urls;
   std::map<std::string, std::vector<Edge>> edges;
-  const auto wanted = [](std::string_view name) {
-    return name == "Talos" || name.starts_with(start_of) || name.starts_with(end_of) ||
+  const auto wanted = [&](std::string_view name) {
+    return (name == "UserTiming" && marks == PageMarks::count) || name == "Talos" ||
+           name.starts_with(start_of) || name.starts_with(end_of) ||
            contains(name, "MEASUREMENT_START") || contains(name, "MEASUREMENT_STOP");
   };
   const auto visit = [&](const Thread& thread, const Marker& marker, std::string_view name) {
@@ -200,8 +225,13 @@ std::vector<Landmark> measured_intervals(const Profile& profile) {
       const auto test = consume_prefix(name, "\"") ? name.substr(0, name.rfind('"')) : name;
       edges[std::string(test)].push_back({time, opens, !opens});
     } else {
-      const bool starts = contains(name, "MEASUREMENT_START");
-      edges[""].push_back({time, starts, !starts});
+      const std::string own =
+          name == "UserTiming" ? marker_text(thread, marker) : std::string(name);
+      const bool starts = contains(own, "MEASUREMENT_START");
+      if ((starts || contains(own, "MEASUREMENT_STOP")) &&
+          (name != "UserTiming" || marker.phase == MarkerPhase::instant)) {
+        edges[""].push_back({time, starts, !starts, thread.process});
+      }
     }
   };
   for_each_marker(profile, wanted, visit);
@@ -257,13 +287,13 @@ std::vector<Landmark> page_loads(const Profile& profile) {
       if (consume_prefix(rest, "Document ")) {
         const Page named{.url = std::string(take_until(rest, ' '))};
         if (is_web_page(named)) {
-          loads.push_back({span, named.url});
+          loads.push_back({span, named.url, thread.process});
         }
       }
     } else if (is_web_page(*page->second)) {
       const auto [entry, is_new] = load_of_window.try_emplace(page->first, loads.size());
       if (is_new) {
-        loads.push_back({span, page->second->url});
+        loads.push_back({span, page->second->url, thread.process});
       }
       Span& load = loads[entry->second].span;
       load = {std::fmin(load.start, span.start), std::fmax(load.end, span.end)};

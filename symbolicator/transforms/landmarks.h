@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,13 +15,18 @@ namespace symbolicate {
 
 struct Landmark {
   Span span{};
-  std::string name{};  ///< A URL, or a test's own name; may be empty.
+  std::string name{};      ///< A URL, or a test's own name; may be empty.
+  ProcessIndex process{};  ///< That of its first marker.
 };
+
+/// Whether the marks that a page itself set, with `performance.mark()`, count.
+enum class PageMarks { count, ignore };
 
 [[nodiscard]] TimeSet times_of(const std::vector<Landmark>& landmarks);
 
 /// The intervals that a test harness measured.
-[[nodiscard]] std::vector<Landmark> measured_intervals(const Profile& profile);
+[[nodiscard]] std::vector<Landmark> measured_intervals(const Profile& profile,
+                                                       PageMarks marks = PageMarks::count);
 /// The intervals from each marker named `start` to the next one named `end`.
 [[nodiscard]] std::vector<Landmark> intervals_between(const Profile& profile,
                                                       std::string_view start, std::string_view end);
@@ -28,5 +35,11 @@ struct Landmark {
 /// `page_loads`, and the first sign of each page that has no load marker. That takes a look at
 /// every sample and payload.
 [[nodiscard]] std::vector<Landmark> page_visits(const Profile& profile);
+
+/// Whether it is a top-level page, and not one of the browser's own.
+[[nodiscard]] bool is_web_page(const Page& page);
+/// The windows, of pages and their frames, that each process has loaded or run code for.
+[[nodiscard]] std::set<std::pair<ProcessIndex, std::uint64_t>> windows_of_processes(
+    const Profile& profile);
 
 }  // namespace symbolicate

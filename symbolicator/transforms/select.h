@@ -1,31 +1,39 @@
 #pragma once
 
-#include <functional>
-#include <string_view>
 #include <vector>
 
-#include "model/profile.h"
 #include "symbolicate/job.h"
+#include "symbolicator/transforms/pattern.h"
+#include "symbolicator/transforms/time_set.h"
 
 namespace symbolicate {
 
 [[nodiscard]] bool selects_all(const Selection& selection);
 
-/// Narrows profiles to a `Selection`. Any number of threads may use it.
+/// The times and threads of one profile that are selected.
+struct Scope {
+  TimeSet times{Span{}};
+  IndexedVector<ThreadIndex, bool> has_thread{};
+  std::vector<Warning> warnings{};
+};
+
+/// Narrows profiles to the times and threads of a `Selection`. Any number of threads may use it.
 class Selector {
  public:
   /// Throws UsageError for a selection that cannot be meant.
   explicit Selector(const Selection& selection);
 
-  /// Touches nothing if all is selected. Throws Error if no thread is.
-  void apply(Profile& profile, std::vector<Warning>& warnings) const;
+  /// Throws Error if no thread is selected.
+  [[nodiscard]] Scope scope_of(const Profile& profile) const;
+  /// Touches nothing if all is selected.
+  void apply(const Scope& scope, Profile& profile) const;
 
  private:
-  void select_time(Profile& profile, std::vector<Warning>& warnings) const;
-  void select_threads(Profile& profile) const;
+  void choose_times(const Profile& profile, Scope& scope) const;
+  void choose_threads(const Profile& profile, Scope& scope) const;
 
   Selection selection_;
-  std::function<bool(std::string_view)> matches_thread_, matches_process_;
+  Pattern matches_thread_, matches_process_;
 };
 
 }  // namespace symbolicate

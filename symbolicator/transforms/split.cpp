@@ -41,9 +41,11 @@ std::string slug(std::string_view name) {
 
 /// The subtests, where one without a name takes that of the page that it loads; else the pages.
 std::vector<Landmark> boundaries(const Profile& profile) {
-  std::vector<Landmark> subtests = measured_intervals(profile);
+  std::vector<Landmark> subtests = measured_intervals(profile, PageMarks::ignore);
   if (subtests.empty()) {
-    return page_visits(profile);
+    // A page's own marks come after its load began, and do not name it.
+    std::vector<Landmark> visits = page_visits(profile);
+    return visits.empty() ? measured_intervals(profile) : visits;
   }
   const std::vector<Landmark> loads = page_loads(profile);
   for (Landmark& subtest : subtests) {
@@ -75,7 +77,7 @@ std::vector<Part> find_parts(const Profile& profile) {
   starts.erase(repeated.begin(), repeated.end());
   const std::size_t digits = std::max<std::size_t>(2, std::to_string(starts.size()).size());
   std::vector<Part> parts;
-  for (const auto& [span, name] : starts) {
+  for (const auto& [span, name, process] : starts) {
     if (!parts.empty()) {
       parts.back().span.end = span.start;
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "symbolicator/views/markup.h"
+#include "symbolicator/views/short_names.h"
 
 namespace symbolicate {
 namespace {
@@ -10,7 +11,8 @@ namespace {
 std::string short_text(const Column& column, const Cell& cell) {
   constexpr std::size_t longest_name = 120;
   constexpr std::size_t longest_prose = 400;
-  return shorten(cell.text, column.kind == Column::Kind::name ? longest_name : longest_prose);
+  return column.kind == Column::Kind::name ? short_name(cell.text, longest_name)
+                                           : shorten(cell.text, longest_prose);
 }
 
 /// Within a code span nothing is markup, a link or a mention; but a bar would end the cell.

@@ -128,3 +128,35 @@ def test_a_real_recording_has_a_late_content_process(symbolicate, conformance):
     report = json.loads(symbolicate("check", source, "--no-system", "--json", code=3).out)
     (late,) = [it for it in report["profiles"][0]["warnings"] if "12163" in it["message"]]
     assert late["code"] == "late-start" and not late["note"] and "canvas.html" in late["message"]
+
+
+def run_with_a_spare_process(late):
+    """Pid 2 loads the page, pid 3 runs a frame of it, and pid 4 is spare."""
+
+    def child(pid, *markers):
+        samples = steady("f", 400 if pid == late else 0, 1000)
+        return process(thread(samples, markers), name="Web", pid=pid)
+
+    children = [child(2, *LOAD), child(3, document_load(2, 310, 320)), child(4)]
+    pages = [page(1, "https://a.test/"), page(2, "https://b.test/", embedder=1)]
+    return process(thread(steady("f", 0, 1000)), children=children, pages=pages)
+
+
+@pytest.mark.parametrize("late, code", [(2, 3), (3, 3), (4, 0)])
+def test_a_hole_counts_only_in_a_process_that_served_the_page(symbolicate, late, code):
+    symbolicate("check", save("in.json", run_with_a_spare_process(late)), code=code)
+
+
+def test_only_what_is_selected_is_checked(symbolicate):
+    save("in.json", run_with_a_spare_process(2))
+    for flags in ["--process", "Parent"], ["--range", 500, 900]:
+        assert findings(json.loads(symbolicate("check", "in.json", "--json", *flags).out)) == []
+    symbolicate("check", "in.json", "--process", "^2$", "--thread", "Gecko", code=3)
+    symbolicate("check", "in.json", "--range", 5000, 6000, code=3)
+    symbolicate("check", "in.json", "--thread", "misspelt", code=1)
+
+
+def test_a_code_can_be_allowed(symbolicate):
+    save("in.json", CASES["late for a load"][0])
+    assert "can be trusted" in symbolicate("check", "in.json", "--allow", "late-start").out
+    symbolicate("check", "in.json", "--allow", "sampling-gap", code=3)

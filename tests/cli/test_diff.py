@@ -1,6 +1,7 @@
 """diff."""
 
 import json
+import math
 import shutil
 from pathlib import Path
 
@@ -52,13 +53,15 @@ def test_one_run_a_side_cannot_tell(symbolicate, diff):
     assert "cannot tell" in words.out and "cannot tell" in words.err
 
 
-def test_the_interval_is_welchs(diff):
-    save_runs("before/cycle_{}.json", [90, 100, 110])
-    save_runs("after/cycle_{}.json", [190, 200, 210])
+def test_the_interval_comes_from_the_spread_of_the_logarithms(diff):
+    save_runs("before/cycle_{}.json", [990, 1000, 1010])
+    save_runs("after/cycle_{}.json", [1980, 2000, 2020])
     (page,) = diff("before", "after")[0]["pages"]
-    # Student's t for 99% at 4 degrees of freedom is 4.604, from the tables.
-    margin = 4.604 * (100 / 3 + 100 / 3) ** 0.5
-    assert (page["low"], page["high"]) == pytest.approx((100 - margin, 100 + margin), abs=0.02)
+    # Both sides spread by 1%. Student's t for 99% at 4 degrees of freedom is 4.604 in the tables.
+    factor = math.exp(4.604 * 0.01 / 3**0.5)
+    low = 1000 - math.hypot(2000 - 2000 / factor, 1000 * factor - 1000)
+    high = 1000 + math.hypot(2000 * factor - 2000, 1000 - 1000 / factor)
+    assert (page["low"], page["high"]) == pytest.approx((low, high), abs=0.1)
 
 
 def test_a_regression_is_found_in_its_page(diff, regression):

@@ -103,6 +103,7 @@ class FoldedReader {
  public:
   explicit FoldedReader(bool differential) : differential_(differential) {
     recording_.profile.meta.has_times = false;
+    recording_.profile.meta.samples_measure_time = false;
     recording_.add_thread(recording_.add_process("", "0"), "unknown", "0");
     if (differential) {
       recording_.note("differential", "each line has two counts; the second was read");

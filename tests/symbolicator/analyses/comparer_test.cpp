@@ -1,4 +1,4 @@
-#include "symbolicator/analyses/comparer.h"
+#include "symbolicator/analyses/diff/comparer.h"
 
 #include <doctest/doctest.h>
 
@@ -8,88 +8,78 @@
 namespace symbolicate {
 namespace {
 
-/// Runs of a program whose functions' times follow Zipf's law.
+/// Runs of a program whose functions' times follow Zipf's law, on a machine as busy as a shared CI
+/// worker: whole runs are slow or fast, each function varies on its own, and some have bursts.
 class Simulation {
  public:
-  static constexpr Index functions = 2000;
-  static constexpr int runs = 10;
-  static constexpr double samples = 20'000;
-  static constexpr double drift = 0.03;
+  static constexpr Index functions = 300;
+  static constexpr double samples = 3000;
 
   explicit Simulation(unsigned seed) : random_(seed) {
+    const Index group = tree_.add_name({"program", NameKind::group});
+    std::vector<Index> callers{tree_.child(tree_.child(0, group), group)};
     for (Index rank = 1; rank <= functions; ++rank) {
-      costs_.names.add(std::to_string(rank), NameKind::native);
+      const Index name = tree_.add_name({std::to_string(rank), NameKind::native});
+      callers.push_back(tree_.child(callers[random_() % callers.size()], name));
+      means_.emplace_back(callers.back(), 1.0 / rank);
       harmonic_sum_ += 1.0 / rank;
     }
-    costs_.rows.resize(functions);
+    std::ranges::shuffle(means_, random_);
   }
 
-  /// Adds the same runs before to both comparisons. After, `planted` has `extra` more samples of
-  /// the function that is returned. A run drifts as a whole, or in each function on its own.
-  std::string run(Comparer& unchanged, Comparer& planted, double extra, bool drifts_as_whole) {
-    const auto slower = static_cast<Index>(random_() % functions);
+  [[nodiscard]] Index any_function() { return means_[random_() % functions].first; }
+  [[nodiscard]] std::string_view name_of(Index node) const {
+    return tree_.names()[tree_.nodes()[node].name];
+  }
+
+  /// After the change, the function `slower` has `extra` more samples.
+  Comparison compare(int runs, Index slower, double extra) {
+    Comparer comparer;
     for (int run = 0; run < 2 * runs; ++run) {
-      const Side side = run < runs ? Side::before : Side::after;
-      const double common = speed();
-      costs_.sum = 0;
-      for (Index row = 0; row < functions; ++row) {
-        costs_.rows[row] = {};
-        add(row, samples / harmonic_sum_ / (row + 1) * (drifts_as_whole ? common : speed()));
+      const double slowness = spread(0.25);
+      CallTree::Leaves leaves;
+      for (const auto& [node, share] : means_) {
+        const double burst = random_() % 50 == 0 ? 5 : 1;
+        const double usual =
+            burst * samples * share / harmonic_sum_ + (run >= runs && node == slower ? extra : 0);
+        leaves.emplace_back(
+            node, std::poisson_distribution<int>(usual * slowness * spread(0.2))(random_));
       }
-      unchanged.add_run(side, "page", costs_, 1);
-      if (side == Side::after) {
-        add(slower, extra * common);
-      }
-      planted.add_run(side, "page", costs_, 1);
+      comparer.add(run < runs ? Side::before : Side::after, {tree_, {{PageName{}, leaves}}});
     }
-    return std::string(costs_.names[slower]);
+    Comparison comparison;
+    comparer.compare(comparison);
+    return comparison;
   }
 
  private:
-  double speed() { return speed_(random_); }
-  void add(Index row, double expected) {
-    const double count = std::poisson_distribution<int>(expected)(random_);
-    costs_.rows[row].total = costs_.rows[row].self += count;
-    costs_.sum += count;
-  }
+  double spread(double sigma) { return std::lognormal_distribution<double>(0, sigma)(random_); }
 
   std::minstd_rand random_;
-  std::normal_distribution<double> speed_{1, drift};
-  Costs costs_;
+  CallTree tree_;
+  CallTree::Leaves means_;
   double harmonic_sum_ = 0;
 };
 
-Comparison compare(const Comparer& comparer) {
-  Comparison comparison;
-  comparer.compare(comparison);
-  return comparison;
-}
-
-TEST_CASE("a planted regression of 2% ranks first, and noise is rarely taken for a change" *
+TEST_CASE("on a noisy machine a rise of 3% has its cause named, and noise rarely has one" *
           doctest::test_suite("slow")) {
-  constexpr int comparisons = 200;
-  int ranked_first = 0, significant = 0, false_alarms = 0;
+  constexpr int comparisons = 100;
+  int named_first = 0, false_causes = 0, false_pages = 0;
   Simulation simulation(1);
   for (int trial = 0; trial < comparisons; ++trial) {
-    Comparer unchanged, planted;
-    const std::string slower =
-        simulation.run(unchanged, planted, 0.02 * Simulation::samples, trial % 2 == 0);
-    const FunctionChange first = compare(planted).functions.front();
-    ranked_first += first.name == slower ? 1 : 0;
-    significant += first.name == slower && first.self.significant() ? 1 : 0;
-    const Comparison noise = compare(unchanged);
-    const auto alarms = [](const FunctionChange& it) {
-      return it.self.significant() || it.total.significant();
-    };
-    false_alarms +=
-        noise.pages.front().total.significant() || std::ranges::any_of(noise.functions, alarms) ? 1
-                                                                                                : 0;
+    const Index slower = simulation.any_function();
+    const Comparison planted = simulation.compare(8, slower, 0.03 * Simulation::samples);
+    named_first +=
+        !planted.causes.empty() && planted.causes[0].name == simulation.name_of(slower) ? 1 : 0;
+    const Comparison noise = simulation.compare(2 + trial % 7, slower, 0);
+    false_causes += noise.causes.empty() ? 0 : 1;
+    false_pages += noise.pages.front().total.significant() ? 1 : 0;
   }
-  MESSAGE("of ", comparisons, ": ranked first ", ranked_first, ", and significant ", significant,
-          "; false alarms ", false_alarms);
-  CHECK(ranked_first >= comparisons * 95 / 100);
-  CHECK(significant >= comparisons * 95 / 100);
-  CHECK(false_alarms <= comparisons * 5 / 100);
+  MESSAGE("of ", comparisons, ": named first ", named_first, "; false causes ", false_causes,
+          ", false pages ", false_pages);
+  CHECK(named_first >= comparisons * 90 / 100);
+  CHECK(false_causes <= comparisons * 4 / 100);
+  CHECK(false_pages <= comparisons * 4 / 100);
 }
 
 }  // namespace

@@ -3,7 +3,7 @@
 #include <string_view>
 
 #include "base/bytes/sink.h"
-#include "symbolicator/analyses/comparer.h"
+#include "symbolicator/analyses/diff/comparer.h"
 
 namespace symbolicate {
 
@@ -15,11 +15,13 @@ struct DiffSubject {
 
 struct DiffFormat {
   std::string_view extension;
-  bool needs_trees;
   void (*write)(const DiffSubject&, Sink&);
 };
 
 /// The format that the end of `path` implies. Throws UsageError if there is none.
 [[nodiscard]] const DiffFormat& diff_format_of(std::string_view path);
+
+void write_diff_svg(const DiffSubject& subject, Sink& out);
+void write_diff_html(const DiffSubject& subject, Sink& out);
 
 }  // namespace symbolicate
