@@ -32,6 +32,12 @@ def answer(command: Sequence[str | Path], addresses: Path, to: Path) -> None:
         subprocess.run(command, stdin=source, stdout=sink, check=True)
 
 
+def agree_but_for_columns(first: Path, second: Path) -> bool:
+    """Of two answers of `lookup --json`. A Breakpad file has no columns."""
+    texts = (re.sub(r', "column": \w+', "", path.read_text()) for path in (first, second))
+    return len(set(texts)) == 1
+
+
 def lines_of(path: Path) -> Iterator[str]:
     with open(path) as lines:
         yield from lines

@@ -3,7 +3,6 @@
 SYMBOLICATE_CEPH_DEBUG names the file; docs/native-symbols.md says how to get it.
 """
 
-import filecmp
 import os
 from pathlib import Path
 
@@ -36,7 +35,7 @@ def run(table: Table) -> None:
     peer = measure(convert, repeats=1)
     own = measure([PROGRAM, "dump-syms", file, "-o", sym], repeats=3)
     differential.answer([PROGRAM, "lookup", sym, "--json"], addresses, dumped)
-    check(filecmp.cmp(ours, dumped, shallow=False), "lookups in the dump")
+    check(differential.agree_but_for_columns(ours, dumped), "lookups in the dump")
     table.add(work, "llvm-gsymutil-19", peer)
     table.add(work, "symbolicate", own, f"{peer.seconds / own.seconds:.1f} × faster")
     for output in outputs:

@@ -91,7 +91,8 @@ def trace(samples: Samples) -> Iterator[bytes]:
     for first in range(0, len(samples), 100):
         part = samples[first : first + 100]
         data = {"cpuProfile": v8_profile(part, ids), "timeDeltas": [1000] * len(part)}
-        yield b",\n" + compact(event | {"name": "ProfileChunk", "ts": first, "args": {"data": data}})
+        chunk = {"name": "ProfileChunk", "ts": first, "args": {"data": data}}
+        yield b",\n" + compact(event | chunk)
         for row in range(first, first + len(part)):
             yield (
                 b',\n{"args":{"data":{"frame":"5E492511ED8C2A71"}},"cat":"devtools.timeline",'
@@ -137,7 +138,7 @@ def run(table: Table) -> None:
             table.add(work, "go tool pprof", peer, f"{megabytes / peer.seconds:.0f} MB/s")
 
     log = WORK / "readers" / "log"
-    lines = [f"[task 12:00:00] INFO - TEST-PASS | {name(site)} | took 3 ms\n" for site in SITES[:99]]
+    lines = [f"[task 12:00:00] TEST-PASS | {name(site)} | took 3 ms\n" for site in SITES[:99]]
     log.write_text(("".join(lines) + "    #1 0x7f00001234  (/opt/app/lib.so+0x1234)\n") * 8000)
     measured = measure([PROGRAM, "stacks", log, "--no-system", "-q"], stdout=answer, repeats=3)
     check(answer.read_bytes() == log.read_bytes(), "the copy of the log")

@@ -62,7 +62,8 @@ def through_library(file: Path, addresses: Sequence[int]) -> tuple[Measurement, 
     before = resident_mebibytes([os.getpid()], "VmRSS")
     start = time.perf_counter()
     options, module = pointer(library.symbolicate_options_new()), pointer()
-    check(not library.symbolicate_open_file(options, bytes(file), None, ctypes.byref(module)), "open")
+    status = library.symbolicate_open_file(options, bytes(file), None, ctypes.byref(module))
+    check(status == 0, f"opening {file}")
     for address in addresses:
         lines.append([])
         library.symbolicate_lookup(module, ctypes.byref(ctypes.c_uint64(address)), 1, take, None)
@@ -88,7 +89,7 @@ def run(table: Table) -> None:
         lines = [[it["line"] or 0 for it in json.loads(line)["frames"]] for line in answers]
         # Between functions it gives the last line, and we give nothing.
         check(all(a in ([], b) for a, b in zip(lines, expected)), "llvm-symbolizer's lines")
-        check(lines.count([]) < 200, "addresses without a symbol")
+        check(lines.count([]) < len(lines) / 20, "addresses without a symbol")
         linked, same_lines = through_library(file, addresses)
         check(same_lines == lines, "the library's lines")
         for tool, own in (("symbolicate lookup", piped), ("the library", linked)):

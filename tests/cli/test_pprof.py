@@ -39,7 +39,7 @@ class Server:
         frames = native.llvm_lookup(binary, range(start, start + size))
         self.ripple = self.shift + start + frames.index(native.SWIM)
         self.dive = self.shift + native.symbols(binary)["dive"][0]
-        self.maps = f"{self.START:x}-{self.START + 0x2000:x} r-xp 00000000 fe:00 12 /srv/libpond.so\n"
+        self.maps = f"{self.START:x}-{self.START + 0x2000:x} r-xp 0000 fe:00 12 /srv/libpond.so\n"
 
     def profile(self, build_id=None):
         it = pprof.Builder("samples/count")
@@ -85,7 +85,8 @@ def test_a_merge_keeps_types_and_labels(symbolicate):
     symbolicate("merge", *inputs, "-o", "out.pb.gz", "--no-system")
     merged = pprof.read("out.pb.gz")
     assert merged["types"] == pprof.read("a")["types"]
-    labelled = [values for _, values, labels in merged["samples"] if ("size", "", 64, "bytes") in labels]
+    size = ("size", "", 64, "bytes")
+    labelled = [values for _, values, labels in merged["samples"] if size in labels]
     assert list(map(sum, zip(*labelled))) == [200, 4_000_000, 2]
 
 

@@ -61,7 +61,9 @@ def test_all_other_bytes_pass(stacks):
     assert result.stdout == log and "gone.so" in result.err
 
 
-@pytest.mark.parametrize("pack", [lambda it: gzip.compress(it.encode()), lambda it: it.encode("utf-16")])
+@pytest.mark.parametrize(
+    "pack", [lambda it: gzip.compress(it.encode()), lambda it: it.encode("utf-16")]
+)
 def test_a_packed_log_in_a_file(symbolicate, pack):
     raw.write("libt.so.sym", raw.sym(RECORDS))
     Path("log").write_bytes(pack("#01: ???[libt.so +0x1011]"))
@@ -151,7 +153,8 @@ int main(int count, char** words) {
 
 
 @pytest.mark.parametrize(
-    "flags", [["-fsanitize=address"], ["-fsanitize=address", "-no-pie"], [], ["-no-pie"], ["-rdynamic"]]
+    "flags",
+    [["-fsanitize=address"], ["-fsanitize=address", "-no-pie"], [], ["-no-pie"], ["-rdynamic"]],
 )
 def test_the_log_of_a_real_program(stacks, flags):
     Path("crash.c").write_text(CRASH)
@@ -160,9 +163,8 @@ def test_the_log_of_a_real_program(stacks, flags):
     environment = os.environ | {"ASAN_OPTIONS": "symbolize=0"}
     command = ["setarch", "-R", "./crash"] + ["trace"] * (not is_sanitized)
     log = subprocess.run(command, capture_output=True, env=environment).stderr
-    callees = [("peek", "crash.c", 3), ("use", "crash.c", 7)] if is_sanitized else [("use", "crash.c", 6)]
-    expected = [*callees, ("main", "crash.c", 11)]
-    Path("log").write_bytes(log)
+    callees = [("peek", 3), ("use", 7)] if is_sanitized else [("use", 6)]
+    expected = [(name, "crash.c", line) for name, line in [*callees, ("main", 11)]]
     named = stacks(log, "-q").out
     assert places(named)[: len(expected)] == expected
     assert places(stacks(log, "-q", "--no-system").out) == []

@@ -1,4 +1,5 @@
-"""Writes the seeds of pprof, the formats before it, Chrome's formats and logs.
+"""Writes the seeds of pprof, the formats before it, Chrome's formats and logs; and the trace
+that the guide to Chrome uses.
 
 usage, from tests/: python3 -m fuzz.make_pprof_and_chrome_seeds
 """
@@ -38,3 +39,6 @@ for name, content in SEEDS.items():
     path = TESTDATA / "fuzz" / "seeds" / name
     path.parent.mkdir(exist_ok=True)
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
+
+events = ",\n".join(map(json.dumps, chrome.two_pages()))
+(TESTDATA / "chrome" / "trace.json").write_text(f'{{"traceEvents": [\n{events}\n]}}\n')

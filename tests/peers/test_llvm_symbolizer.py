@@ -1,6 +1,5 @@
 """100,000 addresses of real libraries, against llvm-symbolizer and in our own dump."""
 
-import filecmp
 import os
 from pathlib import Path
 
@@ -39,6 +38,6 @@ def test_agreement(symbolicate, find):
 
     symbolicate("dump-syms", file, "-o", "dump.sym")
     answer([PROGRAM, "lookup", "dump.sym", "--json"], "dumped")
-    assert filecmp.cmp("ours", "dumped", shallow=False)
+    assert differential.agree_but_for_columns(Path("ours"), Path("dumped"))
     for large in ("ours", "theirs", "dumped", "dump.sym"):
         os.remove(large)

@@ -1,4 +1,4 @@
-"""Fresh recordings of Go, gperftools, jemalloc and Node, against the tools that are made for them."""
+"""Fresh recordings of Go, gperftools, jemalloc and Node, against the tools made for them."""
 
 import collections
 import json
@@ -26,13 +26,13 @@ import ("context"; "os"; "runtime/pprof")
 var kept [][]byte
 func fib(n int) int { if n < 2 { return n }; return fib(n-1) + fib(n-2) }
 func main() {
-	cpu, _ := os.Create("cpu.pb.gz")
-	pprof.StartCPUProfile(cpu)
-	pprof.Do(context.Background(), pprof.Labels("route", "/a"), func(context.Context) { fib(38) })
-	for i := 0; i < 9000; i++ { kept = append(kept, make([]byte, 4000)) }
-	pprof.StopCPUProfile()
-	heap, _ := os.Create("heap.pb.gz")
-	pprof.Lookup("allocs").WriteTo(heap, 0)
+    cpu, _ := os.Create("cpu.pb.gz")
+    pprof.StartCPUProfile(cpu)
+    pprof.Do(context.Background(), pprof.Labels("route", "/a"), func(context.Context) { fib(38) })
+    for i := 0; i < 9000; i++ { kept = append(kept, make([]byte, 4000)) }
+    pprof.StopCPUProfile()
+    heap, _ := os.Create("heap.pb.gz")
+    pprof.Lookup("allocs").WriteTo(heap, 0)
 }
 """
 
@@ -103,7 +103,7 @@ def test_jemalloc(symbolicate):
 def test_nodes_profile_in_the_firefox_profiler(symbolicate):
     """Its importer drops a sample that follows another within 0.5 ms."""
     need("node")
-    Path("a.js").write_text("function fib(n) { return n < 2 ? n : fib(n - 1) + fib(n - 2) } fib(36)")
+    Path("a.js").write_text("function fib(n) { return n < 2 ? n : fib(n-1) + fib(n-2) } fib(36)")
     native.tool("node", "--cpu-prof", "--cpu-prof-name=a.cpuprofile", "a.js")
     close = sum(it < 500 for it in json.loads(Path("a.cpuprofile").read_text())["timeDeltas"])
     symbolicate("a.cpuprofile", "-o", "out.json")
