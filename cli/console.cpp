@@ -91,16 +91,7 @@ int Console::finish(const Report& report, bool were_warnings_shown) const {
 }
 
 int Console::finish(const StacksReport& report) const {
-  // The summary is that of one profile, under another headline.
-  Report as_profile = report;
-  as_profile.profiles.resize(report.frames > 0 ? 1 : 0);
-  std::vector<std::string> summary = summarize(as_profile, detail());
-  std::ranges::replace_if(
-      summary, [](const std::string& line) { return line.starts_with("1 profile, "); },
-      fmt::format(
-          "{} of {} frames named{}", report.named, report.frames,
-          report.unverified > 0 ? fmt::format(", {} of them unverified", report.unverified) : ""));
-  return finish_with(summary, report);
+  return finish_with(summarize(report, detail()), report);
 }
 
 int Console::finish_with(const std::vector<std::string>& summary, const Report& report) const {

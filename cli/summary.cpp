@@ -162,4 +162,19 @@ std::vector<std::string> summarize(const Report& report, Detail detail) {
   return lines;
 }
 
+std::vector<std::string> summarize(const StacksReport& report, Detail detail) {
+  Lines lines;
+  if (detail != Detail::errors && report.frames > 0) {
+    add_warnings(report, detail, lines);
+    lines.push_back(fmt::format(
+        "{} of {} frames named{}", report.named, report.frames,
+        report.unverified > 0 ? fmt::format(", {} of them unverified", report.unverified) : ""));
+    add_modules(report, detail, lines);
+  }
+  for (const std::string& error : report.errors) {
+    lines.push_back("error: " + error);
+  }
+  return lines;
+}
+
 }  // namespace symbolicate::cli

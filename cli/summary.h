@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "symbolicate/report.h"
+#include "symbolicate/stacks.h"
 
 namespace symbolicate::cli {
 
@@ -12,5 +12,6 @@ enum class Detail : std::uint8_t { errors, usual, all };
 
 /// A report as lines for a person: what to act on, worst first.
 [[nodiscard]] std::vector<std::string> summarize(const Report& report, Detail detail);
+[[nodiscard]] std::vector<std::string> summarize(const StacksReport& report, Detail detail);
 
 }  // namespace symbolicate::cli

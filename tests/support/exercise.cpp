@@ -6,6 +6,7 @@
 
 #include "base/bytes/szip.h"
 #include "base/bytes/zip_reader.h"
+#include "formats/logs/log_frame.h"
 #include "formats/profiles/processed/write/writer.h"
 #include "formats/profiles/reader.h"
 #include "formats/symbols/symbol_file.h"
@@ -129,12 +130,27 @@ void exercise_name(std::string_view bytes) {
   promise(stable_name(bytes).size() < 4 * limit, "a name stays small");
 }
 
+void exercise_log(std::string_view line) {
+  std::vector<logs::NamedFrame> frames;
+  for (const logs::LogFrame& frame : logs::find_frames(line)) {
+    frames.push_back({frame});
+  }
+  std::string written;
+  logs::write_named_line(line, frames, written);
+  promise(written == line, "a line without names stays as it is");
+  for (logs::NamedFrame& named : frames) {
+    named.names = {{{"inner", "a.h", 2}, 3}, {{"outer"}}};
+  }
+  logs::write_named_line(line, frames, written);
+}
+
 constexpr std::array all{
     Exercise{"profile", [](std::string_view bytes) { exercise_profile(bytes); }},
     Exercise{"sym", exercise_sym},
     Exercise{"szip", exercise_szip},
     Exercise{"zip", exercise_zip},
     Exercise{"request", exercise_request},
+    Exercise{"log", exercise_log},
     Exercise{"side", exercise_side_files},
     Exercise{"name", exercise_name},
 };
