@@ -8,7 +8,7 @@
 namespace symbolicate {
 namespace {
 
-constexpr std::size_t guid_digits = 32;
+constexpr std::size_t shortest_debug_id = 32;
 constexpr std::size_t sha1_digits = 40;
 
 bool is_hex(std::string_view text) {
@@ -70,7 +70,8 @@ Candidate::Candidate(FileRef its_file, bool is_in_apk)
     const auto stem = parts[i - 1].substr(0, parts[i - 1].rfind('.'));
     if (is_id_folder(parts[i]) && equals_ignoring_case(parts[i + 1].substr(0, stem.size()), stem)) {
       store_folder_ = parts[i - 1];
-      filed_under = parts[i].size() < guid_digits ? to_upper(parts[i]) : normal_debug_id(parts[i]);
+      filed_under =
+          parts[i].size() < shortest_debug_id ? to_upper(parts[i]) : normal_debug_id(parts[i]);
       return;
     }
   }
@@ -123,7 +124,7 @@ std::vector<std::string> keys_of(const ModuleId& module) {
 
 bool is_id_folder(std::string_view name) {
   // Of 40 digits it is more likely a commit. The shorter kind is a PE file's time stamp and size.
-  const bool fits = (name.size() >= guid_digits && name.size() < sha1_digits) ||
+  const bool fits = (name.size() >= shortest_debug_id && name.size() < sha1_digits) ||
                     (name.size() >= 12 && name.size() <= 16 && name.ends_with("000"));
   return fits && is_hex(name);
 }

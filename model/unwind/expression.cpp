@@ -1,5 +1,3 @@
-#include <llvm/BinaryFormat/Dwarf.h>
-
 #include <vector>
 
 #include "model/unwind/machine.h"
@@ -7,7 +5,27 @@
 namespace symbolicate::unwinding {
 namespace {
 
-using namespace llvm::dwarf;
+/// The operations that unwind tables use, as DWARF numbers them.
+enum : std::uint8_t {
+  DW_OP_deref = 0x06,
+  DW_OP_const1u = 0x08,
+  DW_OP_consts = 0x11,
+  DW_OP_drop = 0x13,
+  DW_OP_and = 0x1a,
+  DW_OP_minus = 0x1c,
+  DW_OP_mul = 0x1e,
+  DW_OP_or = 0x21,
+  DW_OP_plus = 0x22,
+  DW_OP_plus_uconst = 0x23,
+  DW_OP_shl = 0x24,
+  DW_OP_shr = 0x25,
+  DW_OP_ge = 0x2a,
+  DW_OP_lt = 0x2d,
+  DW_OP_lit0 = 0x30,
+  DW_OP_lit31 = 0x4f,
+  DW_OP_breg0 = 0x70,
+  DW_OP_breg31 = 0x8f,
+};
 
 /// What an operation that takes nothing from the stack puts there.
 Word operand_of(const UnwindOperation& operation, const Registers& registers) {

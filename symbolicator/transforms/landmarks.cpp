@@ -8,8 +8,8 @@
 
 #include "base/json/document.h"
 #include "base/text.h"
+#include "formats/profiles/gecko/payload_mover.h"
 #include "model/marker_file.h"
-#include "symbolicator/transforms/payloads.h"
 
 namespace symbolicate {
 namespace {
@@ -139,7 +139,7 @@ std::map<std::uint64_t, double> first_signs(const Profile& profile) {
   for_each_marker(
       profile, [](std::string_view) { return true; },
       [&](const Thread&, const Marker& marker, std::string_view) {
-        see(window_of(marker.data), std::fmin(marker.start, marker.end));
+        see(gecko::window_of(marker.data), std::fmin(marker.start, marker.end));
       });
   const auto users = threads_by_stack_table(profile);
   for (const StackTableIndex index : users.indices()) {
@@ -176,7 +176,7 @@ std::set<std::pair<ProcessIndex, std::uint64_t>> windows_of_processes(const Prof
   for_each_marker(
       profile, [](std::string_view name) { return name == "DocumentLoad"; },
       [&](const Thread& thread, const Marker& marker, std::string_view) {
-        windows.emplace(thread.process, window_of(marker.data));
+        windows.emplace(thread.process, gecko::window_of(marker.data));
       });
   SparseMap<StackIndex, int> seen;
   for (const Thread& thread : profile.threads) {
@@ -280,7 +280,7 @@ std::vector<Landmark> page_loads(const Profile& profile) {
   };
   const auto visit = [&](const Thread& thread, const Marker& marker, std::string_view) {
     const Span span{std::fmin(marker.start, marker.end), std::fmax(marker.start, marker.end)};
-    if (const auto page = pages.find(window_of(marker.data)); page == pages.end()) {
+    if (const auto page = pages.find(gecko::window_of(marker.data)); page == pages.end()) {
       // Old profiles list no pages, and a full buffer loses them.
       const std::string text = marker_text(thread, marker);
       std::string_view rest = text;

@@ -9,12 +9,12 @@
 namespace symbolicate {
 
 /// The machine code of one function of one build.
-struct CodeRange {
+struct CodeStart {
   std::string debug_name{};
   std::string debug_id{};
   std::uint64_t start = 0;
 
-  auto operator<=>(const CodeRange&) const = default;
+  auto operator<=>(const CodeStart&) const = default;
 };
 
 /// The samples that ran a function's machine code, or the code that it was inlined into.
@@ -33,7 +33,7 @@ struct CloseUp {
   Costs::Row cost{};
   std::map<std::string, double> callers{}, callees{};
   std::map<std::pair<std::string, std::uint32_t>, Costs::Row> lines{};
-  std::map<CodeRange, SampledCode> code{};
+  std::map<CodeStart, SampledCode> code{};
 
   void add(const CloseUp& other);
 };
