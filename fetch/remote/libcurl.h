@@ -1,5 +1,6 @@
 #pragma once
 
+#define CURL_DISABLE_DEPRECATION  // We use nothing that libcurl 7.62 lacks.
 #include <curl/curl.h>
 
 namespace symbolicate {
@@ -13,7 +14,6 @@ struct Libcurl {
   decltype(&curl_easy_setopt) easy_setopt;
   decltype(&curl_easy_perform) easy_perform;
   decltype(&curl_easy_getinfo) easy_getinfo;
-  decltype(&curl_easy_header) easy_header;
   decltype(&curl_easy_strerror) easy_strerror;
   decltype(&curl_slist_append) slist_append;
   decltype(&curl_slist_free_all) slist_free_all;

@@ -19,7 +19,7 @@ bool has_build_id(const ModuleId& module) {
          id.find_first_not_of("0123456789abcdefABCDEF") == std::string::npos;
 }
 
-constexpr std::size_t guid_digits = 32;
+constexpr std::size_t digits_before_age = 32;
 constexpr std::size_t time_stamp_digits = 8;
 
 /// Whether the code id is a PE file's time stamp and size.
@@ -44,7 +44,7 @@ std::vector<StoreFile> in_each_spelling(const std::string& name, const std::stri
 }
 
 std::vector<StoreFile> by_debug_id(const ModuleId& module, const std::string& file) {
-  return in_each_spelling(module.debug_name, module.debug_id, guid_digits, file);
+  return in_each_spelling(module.debug_name, module.debug_id, digits_before_age, file);
 }
 
 std::vector<StoreFile> by_code_id(const ModuleId& module, const std::string& file) {

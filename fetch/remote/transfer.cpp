@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <climits>
 #include <cstdlib>
 #include <exception>
+#include <map>
 #include <new>
 
 #include "base/bytes/stream.h"
@@ -21,17 +23,12 @@ using Fault = Transfer::Fault;
 
 constexpr long max_connect_seconds = 10;
 constexpr long max_redirects = 10;
+constexpr long either_protocol = CURLPROTO_HTTP | CURLPROTO_HTTPS;
 
 long status_of(CURL* curl) {
   long status = 0;
   libcurl().easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
   return status;
-}
-
-std::string header_of(CURL* curl, const char* name) {
-  curl_header* header = nullptr;
-  const bool found = libcurl().easy_header(curl, name, 0, CURLH_HEADER, -1, &header) == CURLHE_OK;
-  return found ? header->value : "";
 }
 
 /// What libcurl's callbacks see. No exception may pass through its C frames.
@@ -45,6 +42,7 @@ struct Receiver {
   curl_off_t moved = 0;
   Clock::time_point last_moved = Clock::now();
   std::exception_ptr failure{};
+  std::map<std::string, std::string> headers{};  ///< Of the last response, by lower-case name.
 
   template <typename Step>
   bool guarded(const Step& step) noexcept {
@@ -54,6 +52,16 @@ struct Receiver {
       failure = std::current_exception();
       return false;
     }
+  }
+
+  bool add_header(std::string_view line) {
+    if (line.starts_with("HTTP/")) {
+      headers.clear();  // Those were a proxy's, or a redirect's.
+    } else if (contains(line, ":")) {
+      std::string name = to_lower(take_until(line, ':'));
+      headers.try_emplace(std::move(name), trim(line));
+    }
+    return true;
   }
 
   bool write(std::string_view bytes) {
@@ -87,6 +95,11 @@ std::size_t on_data(char* data, std::size_t /*one*/, std::size_t size, void* sta
   return receiver.guarded([&] { return receiver.write({data, size}); }) ? size : 0;
 }
 
+std::size_t on_header(char* line, std::size_t /*one*/, std::size_t size, void* state) {
+  auto& receiver = *static_cast<Receiver*>(state);
+  return receiver.guarded([&] { return receiver.add_header({line, size}); }) ? size : 0;
+}
+
 int on_progress(void* state, curl_off_t total, curl_off_t downloaded, curl_off_t /*to_upload*/,
                 curl_off_t uploaded) {
   auto& receiver = *static_cast<Receiver*>(state);
@@ -113,12 +126,13 @@ HeaderList headers_of(const HttpRequest& request) {
 void configure(CURL* curl, const HttpRequest& request, const Options& options) {
   libcurl().easy_setopt(curl, CURLOPT_URL, request.url.c_str());
   libcurl().easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
-  libcurl().easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
+  libcurl().easy_setopt(curl, CURLOPT_PROTOCOLS, either_protocol);
   libcurl().easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 1L);
   libcurl().easy_setopt(curl, CURLOPT_MAXREDIRS, max_redirects);
   libcurl().easy_setopt(curl, CURLOPT_POSTREDIR, long{CURL_REDIR_POST_301 | CURL_REDIR_POST_302});
   const bool is_secure = equals_ignoring_case(request.url.substr(0, 6), "https:");
-  libcurl().easy_setopt(curl, CURLOPT_REDIR_PROTOCOLS_STR, is_secure ? "https" : "http,https");
+  libcurl().easy_setopt(curl, CURLOPT_REDIR_PROTOCOLS,
+                        is_secure ? long{CURLPROTO_HTTPS} : either_protocol);
   libcurl().easy_setopt(curl, CURLOPT_CONNECTTIMEOUT,
                         std::min<long>(max_connect_seconds, options.network_timeout_seconds));
   // The curl program reads these; its library does not.
@@ -192,19 +206,21 @@ void throw_if_machine_fault(CURLcode code, std::string_view details) {
   }
 }
 
-Transfer finished_transfer(CURL* curl) {
+Transfer finished_transfer(CURL* curl, std::map<std::string, std::string>& headers) {
   curl_off_t length = -1;
-  curl_off_t retry_after = 0;
+  // libcurl reads a date as well, but knows this header only since 7.66.
+  auto retry_after = static_cast<curl_off_t>(
+      std::min<std::uint64_t>(parse_decimal(headers["retry-after"]).value_or(0), INT_MAX));
   long protocol = 0;
   libcurl().easy_getinfo(curl, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &length);
   libcurl().easy_getinfo(curl, CURLINFO_RETRY_AFTER, &retry_after);
   libcurl().easy_getinfo(curl, CURLINFO_HTTP_VERSION, &protocol);
   return {.status = status_of(curl),
-          .etag = header_of(curl, "ETag"),
-          .content_encoding = to_lower(header_of(curl, "Content-Encoding")),
+          .etag = headers["etag"],
+          .content_encoding = to_lower(headers["content-encoding"]),
           .retry_after = std::chrono::seconds(retry_after),
           .is_framed = length >= 0 || protocol >= CURL_HTTP_VERSION_2_0 ||
-                       contains(to_lower(header_of(curl, "Transfer-Encoding")), "chunked")};
+                       contains(to_lower(headers["transfer-encoding"]), "chunked")};
 }
 
 }  // namespace
@@ -227,12 +243,14 @@ Transfer Connection::transfer(const HttpRequest& request, const File& body, cons
   libcurl().easy_setopt(curl, CURLOPT_BUFFERSIZE, 256L << 10);
   libcurl().easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_data);
   libcurl().easy_setopt(curl, CURLOPT_WRITEDATA, &receiver);
+  libcurl().easy_setopt(curl, CURLOPT_HEADERFUNCTION, on_header);
+  libcurl().easy_setopt(curl, CURLOPT_HEADERDATA, &receiver);
   libcurl().easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
   libcurl().easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, on_progress);
   libcurl().easy_setopt(curl, CURLOPT_XFERINFODATA, &receiver);
 
   const CURLcode code = libcurl().easy_perform(curl);
-  Transfer result = code == CURLE_OK ? finished_transfer(curl)
+  Transfer result = code == CURLE_OK ? finished_transfer(curl, receiver.headers)
                                      : failed_transfer(curl, code, details.data(), options);
   libcurl().easy_reset(curl);  // Forgets the pointers into this frame, and keeps the connections.
   if (receiver.failure) {
