@@ -17,8 +17,10 @@ class ParsedUrl {
     if (!url_) {
       throw std::bad_alloc();
     }
-    is_valid_ = libcurl().url_set(url_.get(), CURLUPART_URL, std::string(text).c_str(),
-                                  CURLU_PATH_AS_IS) == CURLUE_OK;
+    const CURLUcode code =
+        libcurl().url_set(url_.get(), CURLUPART_URL, std::string(text).c_str(), CURLU_PATH_AS_IS);
+    // An old libcurl takes what follows an "@" in the password for part of the host.
+    is_valid_ = code == CURLUE_OK && !contains(get(CURLUPART_HOST), "@");
   }
 
   [[nodiscard]] bool is_valid() const { return is_valid_; }

@@ -1,4 +1,4 @@
-"""The tarball and the wheel, in a root that has glibc 2.28 and nothing else."""
+"""The tarball and the wheel, in a root that has glibc 2.28, /dev, /proc and nothing else."""
 
 import shlex
 import shutil
@@ -22,7 +22,7 @@ DOWNLOAD = f"lookup libt.so/{debug_id(1)} 1004 --no-cache -s"
 class Root:
     def __init__(self, folder):
         self.folder = folder
-        self.mounts = {"dev": "/dev"}
+        self.mounts = {"dev": "/dev", "proc": "/proc"}
         shutil.copytree(GLIBC, folder / "lib64", symlinks=True)
         shutil.copytree(TESTDATA / "demo", folder, dirs_exist_ok=True)
         write(folder / "libpond.so", android("arm64.so"))

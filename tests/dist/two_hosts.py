@@ -29,10 +29,12 @@ def make_accounts():
     shell("mount --bind passwd /etc/passwd; mkdir .ssh; ssh-keygen -q -N '' -t ed25519 -f .ssh/key")
     Path(".ssh/config").write_text(
         "Host one\nHostName 10.0.1.2\nHost two\nHostName 10.0.2.2\n"
-        "Host *\nUser worker\nIdentityFile ~/.ssh/key\nStrictHostKeyChecking no\nLogLevel ERROR\n"
+        "Host *\nPort 2222\nUser worker\nIdentityFile ~/.ssh/key\n"
+        "StrictHostKeyChecking no\nLogLevel ERROR\n"
     )
     Path(".ssh/sshd_config").write_text(
-        f"HostKey {HERE}/.ssh/key\nAuthorizedKeysFile .ssh/key.pub\nStrictModes no\nPidFile none\n"
+        f"HostKey {HERE}/.ssh/key\nAuthorizedKeysFile .ssh/key.pub\nStrictModes no\n"
+        "Port 2222\nPidFile none\n"
     )
 
 
