@@ -14,6 +14,16 @@ function(symbolicate_add_sources target)
                         UNITY_BUILD_MODE GROUP)
 endfunction()
 
+# With SYMBOLICATE_WHOLE_LAYERS, makes one unit of all a target's folders. Each unit parses and
+# optimises the libraries' templates anew, so few units are quickest. Precompiled headers save far
+# less, and only the parsing.
+function(symbolicate_join_folders target unit)
+  if(SYMBOLICATE_WHOLE_LAYERS)
+    get_target_property(sources ${target} SOURCES)
+    set_property(SOURCE ${sources} PROPERTY UNITY_GROUP ${unit})
+  endif()
+endfunction()
+
 # The language, warnings and include paths of every target of ours.
 function(symbolicate_configure target)
   target_compile_features(${target} PRIVATE cxx_std_20)
@@ -37,12 +47,7 @@ endfunction()
 function(symbolicate_add_layer folder below)
   add_library(symbolicate_${folder} STATIC)
   symbolicate_add_sources(symbolicate_${folder} ${folder})
-  if(SYMBOLICATE_WHOLE_LAYERS)
-    # Each unit parses and optimises the standard library's templates anew, so few units are
-    # quickest. Precompiled headers save far less, and only the parsing.
-    get_target_property(sources symbolicate_${folder} SOURCES)
-    set_property(SOURCE ${sources} PROPERTY UNITY_GROUP ${folder})
-  endif()
+  symbolicate_join_folders(symbolicate_${folder} ${folder})
   symbolicate_configure(symbolicate_${folder})
   target_link_libraries(symbolicate_${folder} PUBLIC ${below})
   set_property(GLOBAL APPEND PROPERTY symbolicate_layers symbolicate_${folder})

@@ -7,6 +7,7 @@ symbolicate_add_sources(symbolicate_worker_readers worker)
 get_target_property(worker_sources symbolicate_worker_readers SOURCES)
 list(FILTER worker_sources EXCLUDE REGEX "/worker/main.cpp$")
 set_target_properties(symbolicate_worker_readers PROPERTIES SOURCES "${worker_sources}")
+symbolicate_join_folders(symbolicate_worker_readers worker)
 symbolicate_configure(symbolicate_worker_readers)
 llvm_map_components_to_libnames(worker_llvm debuginfodwarf debuginfopdb object mcdisassembler
                                 x86desc x86disassembler x86info armdesc armdisassembler arminfo

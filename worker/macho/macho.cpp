@@ -34,7 +34,7 @@ std::string uuid_of(const MachOObjectFile& object) {
   return hex_of_bytes(llvm::toStringRef(object.getUuid()));
 }
 
-std::vector<protocol::Slice> identify(std::string_view bytes) {
+std::vector<protocol::Slice> identify_slices(std::string_view bytes) {
   std::vector<protocol::Slice> slices;
   for (const auto& object : slices_of(bytes)) {
     const char* flag = nullptr;
@@ -169,7 +169,7 @@ bool add_dsym(const std::string& uuid, Binary& binary, std::vector<CodeSymbol>& 
   return !uuid.empty() && first_usable(dsym_files(binary.places), binary.warnings, try_file);
 }
 
-void open(const MappedFile& file, std::size_t slice, Binary& binary, const Work& /*work*/) {
+void open_slice(const MappedFile& file, std::size_t slice, Binary& binary, const Work& /*work*/) {
   const auto object = std::move(slices_of(file.view()).at(slice));
   const Image image(*object);
   std::vector<CodeSymbol> symbols;
@@ -208,6 +208,6 @@ DwarfSections dwarf_of(const MachOObjectFile& object, MappedFile file) {
   return dwarf;
 }
 
-const Format macho_format{identify, open};
+const Format macho_format{identify_slices, open_slice};
 
 }  // namespace symbolicate::worker

@@ -59,7 +59,7 @@ class ModuleReader {
     if (kind == S_COMPILE3) {
       const auto language =
           check(SymbolDeserializer::deserializeAs<Compile3Sym>(record)).getLanguage();
-      has_overloads_ = language == SourceLanguage::Cpp;
+      has_overloads_ = language == llvm::codeview::SourceLanguage::Cpp;
     } else if (kind == S_GPROC32 || kind == S_LPROC32) {
       const auto procedure = check(SymbolDeserializer::deserializeAs<ProcSym>(record));
       const Range range = pdb_.range(procedure.Segment, procedure.CodeOffset, procedure.CodeSize);
