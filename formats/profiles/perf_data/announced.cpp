@@ -96,7 +96,7 @@ void AnnouncedFiles::add_jitdump(const Announcement& announcement, const FileRef
     return;
   }
   const JitDump& dump = dumps_.emplace_back(std::move(*read));
-  const auto scale = dump.counts_ticks ? survey_.tick_scale : std::nullopt;
+  const std::optional<TickScale>& scale = survey_.tick_scale;
   const bool has_times =
       survey_.first_time && (dump.counts_ticks ? scale.has_value() : survey_.has_monotonic_clock());
   if (!has_times) {
@@ -108,9 +108,9 @@ void AnnouncedFiles::add_jitdump(const Announcement& announcement, const FileRef
   const ModuleIndex module = modules_.jitdump(announcement.path);
   const event::Id pid = announcement.task.pid;
   for (const JitDump::Load& load : dump.loads) {
-    const Order order = !has_times ? announcement.order
-                        : scale    ? nanoseconds_of(load.time, *scale)
-                                   : load.time;
+    const Order order = !has_times          ? announcement.order
+                        : dump.counts_ticks ? nanoseconds_of(load.time, *scale)
+                                            : load.time;
     steps.push_back({order, [this, &dump, &load, module, pid, has_times] {
                        if (load.moved_from && has_times) {
                          tracker_.add(event::JitUnload{pid, *load.moved_from, load.size});

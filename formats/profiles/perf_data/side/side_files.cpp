@@ -32,11 +32,12 @@ std::optional<SideFileName> parse_side_file_name(std::string_view path) {
   std::string_view name = base_name(path);
   const std::string_view kind = take_until(name, '-');
   const auto pid = take_decimal(name);
-  const auto tid = consume_prefix(name, "-") ? take_decimal(name) : std::nullopt;
-  if (!pid || *pid > INT32_MAX || tid.value_or(0) > INT32_MAX) {
+  const std::uint64_t tid =
+      (consume_prefix(name, "-") ? take_decimal(name) : pid).value_or(pid.value_or(0));
+  if (!pid || *pid > INT32_MAX || tid > INT32_MAX) {
     return std::nullopt;
   }
-  const event::Task task{static_cast<event::Id>(*pid), static_cast<event::Id>(tid.value_or(*pid))};
+  const event::Task task{static_cast<event::Id>(*pid), static_cast<event::Id>(tid)};
   if (kind == "jit" && name.ends_with(".dump")) {
     return SideFileName{SideFileName::Kind::jitdump, task};
   }
