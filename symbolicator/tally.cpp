@@ -45,9 +45,18 @@ IndexedVector<StackIndex, double> samples_by_stack(const Profile& profile, const
   return counts;
 }
 
+/// Gecko names the scripts that its JIT code runs in frames of their own. So if its list of
+/// libraries is whole, an address outside them is no frame that lacks a name.
+bool names_its_jit_code(const Profile& profile) {
+  return profile.meta.samples_idle_threads && !profile.libraries.empty() &&
+         std::ranges::count(profile.warnings, "bad-libs", &Warning::code) == 0 &&
+         std::ranges::any_of(profile.processes, [](const Process& it) { return !it.type.empty(); });
+}
+
 }  // namespace
 
 FrameCounts count_frames(const Profile& profile) {
+  const bool counts_bare_addresses = !names_its_jit_code(profile);
   FrameCounts counts;
   counts.by_library.resize(profile.libraries.size());
   const auto users = threads_by_stack_table(profile);
@@ -64,7 +73,7 @@ FrameCounts count_frames(const Profile& profile) {
         count.all += samples[stack];
         count.named += frame.function ? samples[stack] : 0;
       } else if (is_bare_address(profile, frame)) {
-        counts.elsewhere.all += samples[stack];
+        counts.elsewhere.all += counts_bare_addresses ? samples[stack] : 0;
       } else if (profile.functions[frame.function].kind == FunctionKind::native) {
         counts.elsewhere.all += samples[stack];
         counts.elsewhere.named += samples[stack];

@@ -65,12 +65,15 @@ def test_the_mapping_or_else_the_binary_gives_the_layout(symbolicate, recording,
         assert leaf.startswith("libt.so+0x") and "the binary" in module["remedy"]
 
 
-def test_a_stripped_module_says_so(symbolicate):
+def test_a_stripped_module_says_so_everywhere_in_the_same_words(symbolicate):
     Path("libt.so.sym").write_bytes(sym(records="PUBLIC 9000 0 exported\n"))
     result = resolve(symbolicate, "-s", "libt.so.sym", addresses=(0x1000, 0x2000, 0x9004))
     module = result.modules["libt.so"]
     assert module["status"] == "resolved" and "stripped" in module["cause"]
     assert "debug file" in module["remedy"]
+    symbolicate("p.json", "-s", "libt.so.sym", "--no-system", "-f", "html", "-o", "r.html")
+    for text in (result.err, Path("r.html").read_text()):
+        assert module["cause"] in text and module["remedy"] in text
 
 
 def test_a_module_without_symbols_says_why(symbolicate):

@@ -5,7 +5,6 @@
 
 #include "base/bytes/file.h"
 #include "base/bytes/scratch.h"
-#include "symbolicate/analysis.h"
 #include "symbolicate/symbolicator.h"
 #include "symbolicator/finder.h"
 #include "symbolicator/session.h"
@@ -50,7 +49,8 @@ struct SymbolFolder {
 TEST_CASE("a later call gets the very table of an earlier one") {
   const std::string zip = testdata("demo/symbols.zip");
   const Symbolicator of_zip({.symbols = {zip}, .system = false, .cache = false});
-  const Report report = check(of_zip, {.inputs = {testdata("demo/profiles.zip")}});
+  const Report report = of_zip.run({.inputs = {testdata("demo/profiles.zip")},
+                                    .on_output = [](std::string_view, std::string_view) {}});
   const auto resolved =
       std::ranges::find(report.modules, ModuleStatus::resolved, &ModuleReport::status);
   REQUIRE(resolved != report.modules.end());
