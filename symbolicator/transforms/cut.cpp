@@ -61,6 +61,22 @@ void set_range(Profile& part, const TimeSet& whole, const TimeSet& times) {
   }
 }
 
+/// The first sample after a cut tells of CPU time that was not asked for. The parts of a split
+/// keep theirs, so that they add up to the whole.
+void forget_cpu_before(const TimeSet& kept, const Samples& whole, Samples& part) {
+  const auto row_at = [](const Samples& samples, double time) {
+    return static_cast<std::size_t>(std::ranges::lower_bound(samples.time, time) -
+                                    samples.time.begin());
+  };
+  for (const Span span : kept.spans()) {
+    const std::size_t row = row_at(part, span.start);
+    const std::size_t source = row_at(whole, span.start);
+    if (row < part.cpu_delta.size() && source > 0 && !kept.contains(whole.time[source - 1])) {
+      part.cpu_delta[row] = no_value;
+    }
+  }
+}
+
 /// Finds in one pass what belongs to each of some cuts, and then makes them one by one.
 class Cutter {
  public:
@@ -149,7 +165,12 @@ Profile cut(const Profile& profile, const TimeSet& times, Pauses pauses) {
   for (const ProcessIndex process : profile.processes.indices()) {
     cuts.push_back({pauses == Pauses::drop ? times.without(pauses_of(profile, process)) : times});
   }
-  return Cutter(profile, std::move(cuts)).make(0, times, profile.processes);
+  Profile part = Cutter(profile, cuts).make(0, times, profile.processes);
+  for (const ThreadIndex index : part.threads.indices()) {
+    const Thread& whole = profile.threads[index];
+    forget_cpu_before(cuts[whole.process].front(), whole.samples, part.threads[index].samples);
+  }
+  return part;
 }
 
 void cut_each(const Profile& profile, const std::vector<Span>& spans,

@@ -65,8 +65,8 @@ def test_inline_frames_files_and_lines(symbolicate, ending):
         result = symbolicate("lookup", f"libt.so/{ID}", "1004", "1800", "--server", url, "--json")
     assert [json.loads(line)["frames"] for line in result.out.splitlines()] == [
         [
-            {"function": "inner", "file": "u.h", "line": 70},
-            {"function": "outer", "file": "t.c", "line": 5},
+            {"function": "inner", "file": "u.h", "line": 70, "column": None},
+            {"function": "outer", "file": "t.c", "line": 5, "column": None},
         ],
         [],
     ]

@@ -13,6 +13,7 @@ def inputs(isolated):
     for name in ("demo/profiles.zip", "demo/symbols.zip", "reports/startup.csv"):
         shutil.copy(TESTDATA / name, ".")
     shutil.copy(TESTDATA / "reports/allowlist.json", ".")
+    shutil.copy("profiles.zip", "again.zip")
     write("libpond.so", android("arm64.so"))
     write("app.apk", {"lib/arm64-v8a/libpond.so": android("arm64.so")})
     write("t.sym", sym("named"))

@@ -31,7 +31,7 @@ POND_ID = debug_id(4)
         f"top profiles.zip --by library --cpu --limit 3 --json {SELECTION}",
         "top profiles.zip --by function -n 3",
         f"diff profiles.zip profiles.zip --output d.svg --cpu --limit 3 --json {SELECTION}",
-        "diff profiles.zip profiles.zip -o d.html -n 3 --fail-above 5",
+        "diff profiles.zip again.zip -o d.html -n 3 --fail-above 5",
         "diff profiles.zip profiles.zip -o d.md",
         "check profiles.zip --json --expect-thread GeckoMain --gap-ms 100 --gap-intervals 20",
     ],
