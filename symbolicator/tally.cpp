@@ -57,6 +57,7 @@ bool names_its_jit_code(const Profile& profile) {
 
 FrameCounts count_frames(const Profile& profile) {
   const bool counts_bare_addresses = !names_its_jit_code(profile);
+  double named_without_module = 0;
   FrameCounts counts;
   counts.by_library.resize(profile.libraries.size());
   const auto users = threads_by_stack_table(profile);
@@ -74,11 +75,19 @@ FrameCounts count_frames(const Profile& profile) {
         count.named += frame.function ? samples[stack] : 0;
       } else if (is_bare_address(profile, frame)) {
         counts.elsewhere.all += counts_bare_addresses ? samples[stack] : 0;
-      } else if (profile.functions[frame.function].kind == FunctionKind::native) {
+      } else if (const Function& function = profile.functions[frame.function];
+                 function.library || function.module_name) {
         counts.elsewhere.all += samples[stack];
         counts.elsewhere.named += samples[stack];
+      } else if (function.kind == FunctionKind::native) {
+        named_without_module += samples[stack];
       }
     }
+  }
+  // A profile of mere names had nothing to look up, and must not hide what another one lacks.
+  if (counts.elsewhere.all > 0 || !profile.libraries.empty()) {
+    counts.elsewhere.all += named_without_module;
+    counts.elsewhere.named += named_without_module;
   }
   return counts;
 }
