@@ -14,8 +14,11 @@ pkg_check_modules(httplib IMPORTED_TARGET cpp-httplib)
 if(httplib_FOUND)
   target_link_libraries(symbolicate_dependencies INTERFACE PkgConfig::httplib)
 else() # It has a CMake package instead, where it was not built by Meson.
-  find_package(httplib REQUIRED COMPONENTS ZLIB)
+  find_package(httplib REQUIRED)
   target_link_libraries(symbolicate_dependencies INTERFACE httplib::httplib)
+  if(NOT HTTPLIB_IS_COMPILED) # For gzipped requests. A compiled one's options are fixed.
+    target_compile_definitions(symbolicate_dependencies INTERFACE CPPHTTPLIB_ZLIB_SUPPORT)
+  endif()
 endif()
 if(fmt_VERSION VERSION_GREATER_EQUAL 11) # It has moved `format` and `join` to other headers.
   target_compile_options(symbolicate_dependencies INTERFACE "SHELL:-include fmt/ranges.h")
