@@ -151,7 +151,8 @@ class SamplingCheck {
   /// What a hole falls in, in words. Markers are first looked at here.
   std::optional<std::string> spoiled_by(Span hole) {
     if (!spoilage_) {
-      spoilage_.emplace(profile_);
+      // A page may mark anything; its marks are the measurement once the user says so.
+      spoilage_.emplace(profile_, scope_.is_measured_only ? PageMarks::count : PageMarks::ignore);
     }
     const TimeSet selected = TimeSet(hole).intersection(scope_.times);
     for (const Span part : selected.spans()) {

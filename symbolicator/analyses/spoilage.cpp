@@ -19,8 +19,10 @@ bool is_content(const Process& process) { return process.type == "tab"; }
 
 }  // namespace
 
-Spoilage::Spoilage(const Profile& profile)
-    : profile_(profile), measured_(measured_intervals(profile)), loads_(page_loads(profile)) {
+Spoilage::Spoilage(const Profile& profile, PageMarks marks)
+    : profile_(profile),
+      measured_(measured_intervals(profile, marks)),
+      loads_(page_loads(profile)) {
   find_hosts();
 }
 

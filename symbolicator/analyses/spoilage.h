@@ -13,7 +13,7 @@ namespace symbolicate {
 /// the process served. A browser's spare and extension processes serve none.
 class Spoilage {
  public:
-  explicit Spoilage(const Profile& profile);
+  Spoilage(const Profile& profile, PageMarks marks);
 
   /// In words, such as "during the load of URL"; nothing if it spoils none.
   [[nodiscard]] std::optional<std::string> of(ProcessIndex process, Span hole) const;

@@ -116,7 +116,7 @@ Selector::Selector(const Selection& selection)
 }
 
 Scope Selector::scope_of(const Profile& profile) const {
-  Scope scope;
+  Scope scope{.is_measured_only = selection_.measured_only};
   choose_times(profile, scope);
   choose_threads(profile, scope);
   return scope;

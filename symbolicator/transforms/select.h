@@ -15,6 +15,7 @@ struct Scope {
   TimeSet times{Span{}};
   IndexedVector<ThreadIndex, bool> has_thread{};
   std::vector<Warning> warnings{};
+  bool is_measured_only = false;
 };
 
 /// Narrows profiles to the times and threads of a `Selection`. Any number of threads may use it.

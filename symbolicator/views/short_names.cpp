@@ -36,6 +36,14 @@ std::string without_contents(const std::string& name, char open, char close) {
   return depth == 0 ? result : name;
 }
 
+/// Of a name whose template arguments are gone, so that a space can only follow a type.
+std::string without_result_type(const std::string& name) {
+  const std::size_t end = std::min(name.find('('), name.find("operator"));
+  const std::size_t space = end == std::string::npos ? end : name.rfind(' ', end);
+  const bool is_template = space != std::string::npos && name.find("<…>", space) < end;
+  return is_template ? name.substr(space + 1) : name;
+}
+
 /// The position at which the last `count` characters begin.
 std::size_t start_of_last(std::string_view text, std::size_t count) {
   std::size_t at = text.size();
@@ -49,11 +57,10 @@ std::size_t start_of_last(std::string_view text, std::size_t count) {
 
 std::string short_name(std::string_view name, std::size_t most) {
   std::string text = printable(name);
-  for (const auto& [open, close] : {std::pair('<', '>'), std::pair('(', ')')}) {
-    // A label such as "(root scope) URL" has no parameters.
-    text = count_characters(text) > most && !contains(text, "://")
-               ? without_contents(text, open, close)
-               : text;
+  // A label such as "(root scope) URL" has no parameters.
+  if (count_characters(text) > most && !contains(text, "://")) {
+    text = without_result_type(without_contents(text, '<', '>'));
+    text = count_characters(text) > most ? without_contents(text, '(', ')') : text;
   }
   if (count_characters(text) <= most || most < 2) {
     return shorten(text, most);

@@ -6,7 +6,7 @@
 namespace symbolicate {
 
 /// A function's name, printable and in at most `most` characters. It loses its template arguments
-/// first, then its parameters, and then its middle; the function's own name stays.
+/// and return type first, then its parameters, and then its middle; the function's own name stays.
 [[nodiscard]] std::string short_name(std::string_view name, std::size_t most);
 
 }  // namespace symbolicate

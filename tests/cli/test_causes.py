@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from support.paths import SANITIZED
 from support.raw import lib, write
 from support.recordings import in_turn, process, save, thread
 
@@ -149,16 +150,18 @@ def test_the_regressions_planted_in_firefox_are_found(symbolicate, captures):
     assert all(word in first_screen for word in ["positionRow", "dedupe", "canvas.html"])
 
 
+@pytest.mark.skipif(SANITIZED, reason="seventy comparisons are too slow under sanitizers")
 def test_the_runs_of_one_build_rarely_have_a_cause(symbolicate, captures):
     alarms = 0
     for side in "before", "after":
-        symbolicate(side, "--split", "pages", "--cpu", "-f", "pprof", "-o", f"parts/{side}/")
         for others in itertools.combinations(range(1, 8), 3):
             shutil.rmtree("halves", ignore_errors=True)
             for run in range(8):
-                half = "halves/a" if run in (0, *others) else "halves/b"
-                source = f"parts/{side}/cycle_{run}"
-                shutil.copytree(source, f"{half}/cycle_{run}", copy_function=os.link)
-            printed = symbolicate("diff", "halves/a", "halves/b", "--cpu", "--no-system", "--json")
-            alarms += bool(json.loads(printed.out)["causes"])
+                half = Path("halves/a" if run in (0, *others) else "halves/b")
+                half.mkdir(parents=True, exist_ok=True)
+                os.link(f"{side}/cycle_{run}.json", half / f"cycle_{run}.json")
+            flags = "--split", "pages", "--cpu", "--json"
+            printed = symbolicate("diff", "halves/a", "halves/b", *flags).out
+            alarms += bool(json.loads(printed)["causes"])
+    print(f"{alarms} of 70 splits have a cause")
     assert alarms <= 3

@@ -1,12 +1,13 @@
 """check, and the same warnings from the main job."""
 
 import json
+import tarfile
 from pathlib import Path
 
 import pytest
 
 from support.recordings import document_load, harness_test, load, page, process, save, steady
-from support.recordings import thread
+from support.recordings import marker, thread
 
 FULL = [(0, 1000)]
 LOAD = [document_load(1, 300, 500)]
@@ -160,3 +161,21 @@ def test_a_code_can_be_allowed(symbolicate):
     save("in.json", CASES["late for a load"][0])
     assert "can be trusted" in symbolicate("check", "in.json", "--allow", "late-start").out
     symbolicate("check", "in.json", "--allow", "sampling-gap", code=3)
+
+
+def test_the_marks_of_a_page_count_once_they_are_selected(symbolicate):
+    marks = [
+        marker("UserTiming", time, type="UserTiming", name=name)
+        for time, name in [(100, "MEASUREMENT_START"), (900, "MEASUREMENT_STOP")]
+    ]
+    symbolicate("check", save("in.json", run_of(HOLE, marks)))
+    symbolicate("check", "in.json", "--measured-only", code=3)
+
+
+def test_spare_processes_spoil_no_real_capture(symbolicate, conformance):
+    with tarfile.open(conformance / "regression/captures.tar.xz") as archive:
+        archive.extractall()
+    report = json.loads(symbolicate("check", "before", "after", "--json", code=3).out)
+    faults = [it for one in report["profiles"] for it in one["warnings"] if not it["note"]]
+    assert {it["message"].split()[1] for it in faults} == {"Parent", "Isolated"}
+    assert len(report["failed_gates"]) == 5

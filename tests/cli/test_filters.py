@@ -145,6 +145,7 @@ def test_a_page_can_mark_what_is_measured(folded):
     [
         ("ns::Table<" + "std::pair<int, long>, " * 9 + "int>::F(Row&)", "ns::Table<…>::F(Row&)"),
         ("Table::operator<<(" + "const Thing&, " * 12 + "int) const", "Table::operator<<(…) const"),
+        ("std::pair<int, long> ns::find<" + "long, " * 20 + "int>(int)", " ns::find<…>(int)"),
         ("outer::" * 30 + "Method()", "::outer::Method()"),
     ],
 )

@@ -59,7 +59,10 @@ class Callees {
     std::vector<Row> chosen(rows_.begin() + 1, rows_.end());
     std::erase_if(chosen, [&](const Row& row) {
       const bool passes_it_on = row.caller != 0 && row.largest_callee > 0.75 * row.rise;
-      return passes_it_on || row.rise < 0.1 * rows_.front().rise;
+      // How the system's code does its work is no concern of its caller.
+      const bool is_inner_working =
+          row.caller != 0 && is_system(row) && is_system(rows_[row.caller]);
+      return passes_it_on || is_inner_working || row.rise < 0.1 * rows_.front().rise;
     });
     std::ranges::stable_sort(chosen, std::greater(), &Row::rise);
     std::vector<Growth> growths;
@@ -79,6 +82,10 @@ class Callees {
     double rise = 0;
     double largest_callee = 0;
   };
+
+  [[nodiscard]] bool is_system(const Row& row) const {
+    return page_.functions()[row.function].origin == Origin::system;
+  }
 
   const PageRuns& page_;
   std::vector<Row> rows_{Row{}};
