@@ -73,6 +73,12 @@ std::string Destination::page_for(const InputFile& file) const {
 }
 
 Staged Destination::stage(FileName name, const std::function<void(Sink&)>& write) {
+  if (target_.kind == Target::Kind::callback) {
+    Staged staged{std::move(name)};
+    StringSink kept(staged.bytes);
+    write_compressed(write, kept);
+    return staged;
+  }
   return with_context(output_label(), [&] { return write_to_scratch(std::move(name), write); });
 }
 
@@ -80,24 +86,30 @@ std::string Destination::output_label() const {
   return job_.output.empty() || job_.output == "-" ? "its output" : "its output in " + job_.output;
 }
 
+/// Gzips, if the job asks for that, and finishes `out`.
+void Destination::write_compressed(const std::function<void(Sink&)>& write, Sink& out) {
+  if (target_.gzip) {
+    DeflateSink gzipped(out, DeflateSink::Framing::gzip, budget_);
+    write(gzipped);
+    gzipped.finish();
+  } else {
+    write(out);
+  }
+  out.finish();
+}
+
 Staged Destination::write_to_scratch(FileName name, const std::function<void(Sink&)>& write) {
   Staged staged{std::move(name), {.path = scratch_.new_path()}};
   const File file = File::create(staged.content.path);
   FileSink stored(file);
-  std::vector<Sink*> chain{&stored};
-  std::optional<DeflateSink> zipped;
-  std::optional<DeflateSink> gzipped;
   if (target_.kind == Target::Kind::zip) {
-    chain.push_back(&zipped.emplace(*chain.back(), DeflateSink::Framing::raw, budget_));
-  }
-  if (target_.gzip) {
-    chain.push_back(&gzipped.emplace(*chain.back(), DeflateSink::Framing::gzip, budget_));
-  }
-  write(*chain.back());
-  std::for_each(chain.rbegin(), chain.rend(), [](Sink* sink) { sink->finish(); });
-  if (zipped) {
-    staged.content.crc = zipped->crc();
-    staged.content.size = zipped->size();
+    DeflateSink zipped(stored, DeflateSink::Framing::raw, budget_);
+    write_compressed(write, zipped);
+    stored.finish();
+    staged.content.crc = zipped.crc();
+    staged.content.size = zipped.size();
+  } else {
+    write_compressed(write, stored);
   }
   return staged;
 }
@@ -124,7 +136,7 @@ std::string Destination::publish(Staged staged) {
     }
     publish_file(content.path, join_path(job_.output, content.name));
   } else if (target_.kind == Target::Kind::callback) {
-    job_.on_output(content.name, MappedFile(File::open(content.path)).view());
+    job_.on_output(content.name, staged.bytes);
   } else {
     if (target_.kind == Target::Kind::zip) {
       with_context(output_label(), [&] { add_to_zip(content); });

@@ -19,13 +19,14 @@ namespace symbolicate {
 /// Throws UsageError if `path` is one of them.
 void refuse_to_replace(const std::string& path, const std::set<std::string>& identities);
 
-/// A whole output, waiting in scratch for its final name.
+/// A whole output, waiting for its final name.
 struct Staged {
   FileName name;
-  PackedMember content;  ///< Deflated only if it is bound for a zip.
+  PackedMember content{};  ///< In scratch. Deflated only if it is bound for a zip.
+  std::string bytes{};     ///< In place of that, if it is bound for a callback.
 };
 
-/// Where a job's outputs go. Each is written to scratch first, so none is ever partial under its
+/// Where a job's outputs go. Each is written whole first, so none is ever partial under its
 /// final name.
 class Destination {
  public:
@@ -50,6 +51,7 @@ class Destination {
  private:
   /// For the errors of writing, which would else seem to be about the input.
   [[nodiscard]] std::string output_label() const;
+  void write_compressed(const std::function<void(Sink&)>& write, Sink& out);
   Staged write_to_scratch(FileName name, const std::function<void(Sink&)>& write);
   void add_to_zip(const PackedMember& member);
   void publish_held(Report& report);
