@@ -33,6 +33,17 @@ PayloadMover::PayloadMover(const Meta& meta, MarkerChanges changes)
 
 std::string_view PayloadMover::move(std::string_view payload, const MarkerStrings& from,
                                     const AddString& add_string) {
+  return rewrite(payload, from,
+                 [&](MarkerStringIndex it) { return std::to_string(add_string(it)); });
+}
+
+std::string_view PayloadMover::spell_out(std::string_view payload, const MarkerStrings& from) {
+  return rewrite(payload, from, [&](MarkerStringIndex it) { return json::quote(from[it]); });
+}
+
+std::string_view PayloadMover::rewrite(
+    std::string_view payload, const MarkerStrings& from,
+    const std::function<std::string(MarkerStringIndex)>& json_of) {
   const json::Value object(payload);
   const std::string type = object["type"].text();
   const auto fields = string_fields_.find(type);
@@ -56,8 +67,7 @@ std::string_view PayloadMover::move(std::string_view payload, const MarkerString
       return;
     } else if (fields != string_fields_.end() && fields->second.contains(key)) {
       const std::uint64_t index = value.unsigned_integer().value_or(from.size());
-      replace(value.raw(),
-              index < from.size() ? std::to_string(add_string(MarkerStringIndex(index))) : "null");
+      replace(value.raw(), index < from.size() ? json_of(MarkerStringIndex(index)) : "null");
     } else if (changes_.time_shift != 0 && is_time_field(type, key)) {
       const double time = value.number().value_or(no_value) + changes_.time_shift;
       replace(value.raw(), std::isfinite(time) ? fmt::format("{}", time) : "null");

@@ -36,9 +36,15 @@ class PayloadMover {
   /// Valid until the next call.
   [[nodiscard]] std::string_view move(std::string_view payload, const MarkerStrings& from,
                                       const AddString& add_string);
+  /// The same, with the strings themselves in place of their numbers.
+  [[nodiscard]] std::string_view spell_out(std::string_view payload, const MarkerStrings& from);
 
  private:
   using Keys = std::set<std::string, std::less<>>;
+
+  /// `json_of` gives what is to stand for a string.
+  std::string_view rewrite(std::string_view payload, const MarkerStrings& from,
+                           const std::function<std::string(MarkerStringIndex)>& json_of);
 
   /// By marker type, the fields that hold indices of strings.
   std::map<std::string, Keys, std::less<>> string_fields_;
