@@ -71,12 +71,17 @@ ModuleReport Module::report() const {
 Module Symbolicator::open(const ModuleId& module) const {
   auto session = std::make_unique<Session>(*this);
   std::string failure;
+  bool was_unreachable = false;
   for (const ModuleId& wanted : readings_of(module)) {
     if (Located located = session->search.locate({wanted, {}, {&wanted, 1}}); located.table) {
       return Module(std::make_shared<Module::State>(std::move(session), std::move(located)));
     } else if (failure.empty()) {
       failure = describe_search(located.report);
+      was_unreachable = located.report.status == ModuleStatus::unreachable;
     }
+  }
+  if (was_unreachable) {
+    throw NetworkError(failure);
   }
   throw Error(failure);
 }

@@ -27,6 +27,17 @@ typedef enum symbolicate_status {
 /** Why this thread's last failed call failed. Valid until its next failure. */
 SYMBOLICATE_API const char* symbolicate_last_error(void);
 
+/** Who is at fault for a SYMBOLICATE_ERROR. */
+typedef enum symbolicate_fault {
+  SYMBOLICATE_FAULT_DATA = 0,
+  /** A full disk, too little memory, too few descriptors, no worker program. */
+  SYMBOLICATE_FAULT_MACHINE = 1,
+  SYMBOLICATE_FAULT_NETWORK = 2
+} symbolicate_fault;
+
+/** That of this thread's last failed call. */
+SYMBOLICATE_API symbolicate_fault symbolicate_last_fault(void);
+
 /* Each `_new` returns null if memory runs out, and each `_free` accepts null. */
 
 /** Where symbols come from, and what the work may use. */
@@ -56,7 +67,8 @@ typedef struct symbolicate_job symbolicate_job;
 SYMBOLICATE_API symbolicate_job* symbolicate_job_new(void);
 SYMBOLICATE_API void symbolicate_job_free(symbolicate_job* job);
 /** `name` is a field of `Job`, `Selection` or `Gates` in job.h, such as "inputs", "output",
- * "format" or "min_coverage". The pair `between` is "from_marker" and "to_marker". */
+ * "format" or "min_coverage". The pair `between` is "from_marker" and "to_marker", and `range`
+ * is "range_start" and "range_end". docs/library.md lists the settings of the other commands. */
 SYMBOLICATE_API symbolicate_status symbolicate_job_set(symbolicate_job* job, const char* name,
                                                        const char* value);
 /** Adds an input in memory. The bytes are not copied, and must outlive the job. */
@@ -77,13 +89,94 @@ SYMBOLICATE_API symbolicate_status symbolicate_run(const symbolicate_options* op
                                                    const symbolicate_job* job,
                                                    symbolicate_report** report);
 
+/** The same for any command: "run", "merge", "check", "top", "diff", "show", "io", "dump-syms",
+ * "cache", "serve" or "read". A setting of the job that it does not have is a usage error. */
+SYMBOLICATE_API symbolicate_status symbolicate_call(const symbolicate_options* options,
+                                                    const char* command, const symbolicate_job* job,
+                                                    symbolicate_report** report);
+
 SYMBOLICATE_API void symbolicate_report_free(symbolicate_report* report);
 /** The command line's verdict: 1 if anything failed, else 3 if a gate did, else 0. */
 SYMBOLICATE_API int symbolicate_report_exit_code(const symbolicate_report* report);
-/** Where the outputs are. Valid while the report lives, as is the next. */
+/** Where the outputs are. Valid while the report lives, as are the next two. */
 SYMBOLICATE_API const char* symbolicate_report_output(const symbolicate_report* report);
 /** What `--report` writes. */
 SYMBOLICATE_API const char* symbolicate_report_json(const symbolicate_report* report);
+/** The command's answer in the form "json", "text", "markdown", "csv" or "files-csv"; null if it
+ * has no such form. Every command has "json", which is what `--json` prints, else the report. */
+SYMBOLICATE_API const char* symbolicate_report_answer(const symbolicate_report* report,
+                                                      const char* form);
+
+/* A symbolicated profile: `ProfileView` of profile_view.h, which describes the fields. No string
+ * is null, and what is unknown is empty. */
+
+#define SYMBOLICATE_NO_STACK UINT32_MAX
+#define SYMBOLICATE_NO_ADDRESS UINT64_MAX
+
+typedef struct symbolicate_frame {
+  const char* function;
+  const char* library;
+  const char* file;
+  const char* kind; /**< "native", "javascript", "label" or "address". */
+  uint64_t address;
+  uint32_t line;
+  int inlined;
+} symbolicate_frame;
+
+typedef struct symbolicate_stack {
+  uint32_t caller;
+  uint32_t frame;
+} symbolicate_stack;
+
+typedef struct symbolicate_metric {
+  const char* name;
+  const char* unit;
+} symbolicate_metric;
+
+typedef struct symbolicate_marker {
+  const char* name;
+  const char* category;
+  const char* phase; /**< "instant", "interval", "start" or "end". */
+  const char* data;
+  double start;
+  double end;
+  uint32_t stack;
+} symbolicate_marker;
+
+typedef struct symbolicate_thread {
+  const char* name;
+  const char* tid;
+  const char* process;
+  const char* pid;
+  size_t sample_count;
+  const double* times;
+  const uint32_t* stacks;
+  const double* const* values; /**< By metric, then by sample. */
+  size_t marker_count;
+  const symbolicate_marker* markers;
+} symbolicate_thread;
+
+typedef struct symbolicate_profile {
+  const char* input;
+  const char* member;
+  const symbolicate_report* report; /**< Lists this one profile, with its warnings. */
+  double start_time;
+  size_t metric_count;
+  const symbolicate_metric* metrics;
+  size_t frame_count;
+  const symbolicate_frame* frames;
+  size_t stack_count;
+  const symbolicate_stack* stacks;
+  size_t thread_count;
+  const symbolicate_thread* threads;
+} symbolicate_profile;
+
+/** Receives each profile of the command "read" in order, from any thread, and must free it. */
+typedef void symbolicate_profile_fn(void* user, const symbolicate_profile* profile);
+SYMBOLICATE_API symbolicate_status symbolicate_job_on_profile(symbolicate_job* job,
+                                                              symbolicate_profile_fn* profile,
+                                                              void* user);
+SYMBOLICATE_API void symbolicate_profile_free(const symbolicate_profile* profile);
 
 /** The open symbols of one module. It may outlive its options, but not their callbacks' data. */
 typedef struct symbolicate_module symbolicate_module;
@@ -92,6 +185,12 @@ typedef struct symbolicate_module symbolicate_module;
 SYMBOLICATE_API symbolicate_status symbolicate_open(const symbolicate_options* options,
                                                     const char* debug_name, const char* debug_id,
                                                     symbolicate_module** module);
+/** The same, by whatever is known; the rest is null. `id` is a debug id, a build id or another code
+ * id, and `path` is where the binary was on the profiled machine. */
+SYMBOLICATE_API symbolicate_status symbolicate_open_by(const symbolicate_options* options,
+                                                       const char* debug_name, const char* id,
+                                                       const char* path,
+                                                       symbolicate_module** module);
 /** Opens one symbol file, binary or APK. `debug_id`, if not null, picks among several, and is
  * checked. */
 SYMBOLICATE_API symbolicate_status symbolicate_open_file(const symbolicate_options* options,

@@ -1,5 +1,6 @@
 """One call into the library, with Python's callbacks and exceptions carried across it."""
 
+import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any
@@ -12,14 +13,25 @@ class Call:
 
     def __init__(self) -> None:
         self._failure: BaseException | None = None
+        self._is_cancelled = False
         self._callbacks: list[Any] = []  # C holds their addresses.
 
-    def callback(self, prototype: Any, function: Callable[..., Any]) -> Any:
-        """`function` as a C callback. After a failure, any callback answers "cancelled"."""
+    def cancel(self) -> None:
+        self._is_cancelled = True
+
+    def callback(
+        self, prototype: Any, function: Callable[..., Any], adopt: Callable[..., Any] | None = None
+    ) -> Any:
+        """`function` as a C callback. After a failure, any callback answers "cancelled".
+
+        `adopt` makes an owner for what C passes, even if `function` is then not called.
+        """
 
         def guarded(_user: object, *arguments: object) -> bool:
             try:
-                return self._failure is not None or bool(function(*arguments))
+                arguments = (adopt(*arguments),) if adopt else arguments
+                is_over = self._is_cancelled or self._failure is not None
+                return is_over or bool(function(*arguments))
             except BaseException as failure:
                 self._failure = failure
                 return True
@@ -50,4 +62,7 @@ class Call:
                         self._failure = interruption
             future.result()
 
-        self.make(wait_for_end)
+        if threading.current_thread() is threading.main_thread():
+            self.make(wait_for_end)
+        else:
+            self.make(function, *arguments)

@@ -3,10 +3,11 @@
 import json
 import os
 from ctypes import c_void_p
-from dataclasses import dataclass, field, fields
-from typing import Any, Literal, TypeVar
+from dataclasses import dataclass, field
+from typing import Literal
 
 from . import _c
+from ._records import record
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,9 @@ class ModuleReport:
     tried: list[Attempt]
     warnings: list[Notice]
     cause: str | None = None
+    """Why it lacks names, if it does."""
     remedy: str | None = None
+    """What would name them."""
 
 
 @dataclass(frozen=True)
@@ -70,26 +73,10 @@ class Report:
     json: str = field(repr=False)
 
 
-_Record = TypeVar("_Record", Notice, Attempt, ProfileReport, ModuleReport, Report)
-_LISTS: dict[str, Any] = {
-    "profiles": ProfileReport,
-    "modules": ModuleReport,
-    "warnings": Notice,
-    "tried": Attempt,
-}
-
-
-def _record(kind: type[_Record], data: dict[str, Any]) -> _Record:
-    values = {member.name: data[member.name] for member in fields(kind)}
-    for name in values.keys() & _LISTS.keys():
-        values[name] = [_record(_LISTS[name], element) for element in values[name]]
-    return kind(**values)
-
-
 def read_report(handle: c_void_p) -> Report:
     text = _c.report_json(handle).decode(errors="replace")
     data = json.loads(text)
     data["json"] = text
     data["exit_code"] = _c.report_exit_code(handle)
     data["output"] = os.fsdecode(_c.report_output(handle))
-    return _record(Report, data)
+    return record(Report, data)

@@ -1,5 +1,7 @@
 """What the tests of the installed project run it on."""
 
+import importlib
+import os
 import re
 import shutil
 from pathlib import Path
@@ -16,6 +18,13 @@ def build_files():
     """profiles.zip, whose frames need both the `.sym` file and the native library in symbols/."""
     write("profiles.zip", {"page.json": profile_of(("libt.so", 1), ("libpond.so", 4))})
     write("symbols", {"libt.so.sym": sym("from_sym"), "libpond.so": android("arm64.so")})
+
+
+@pytest.fixture
+def api(installed, build_files, monkeypatch):
+    """The Python module."""
+    monkeypatch.syspath_prepend(os.environ["PYTHONPATH"])
+    return importlib.import_module("symbolicate")
 
 
 @pytest.fixture(scope="session")

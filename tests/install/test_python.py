@@ -2,26 +2,20 @@
 
 import ctypes
 import dataclasses
-import importlib
+import gzip
 import os
 import re
 import signal
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from inspect import signature
 from pathlib import Path
 
 import pytest
 
 from support.paths import ROOT
+from support.servers import Mock
 from support.sources import debug_id, profile_of, write
-
-
-@pytest.fixture
-def api(installed, build_files, monkeypatch):
-    monkeypatch.syspath_prepend(os.environ["PYTHONPATH"])
-    return importlib.import_module("symbolicate")
 
 
 def test_the_version_is_the_programs(api, symbolicate):
@@ -40,6 +34,26 @@ def test_bytes_in_and_out(api):
     assert [module.status for module in report.modules] == ["missing", "resolved"]
     assert report.modules[0].tried[0].source == "symbols"
     assert os.listdir(os.environ["TMPDIR"]) == []
+
+
+@pytest.mark.parametrize("format", ["processed", "jslb", "pprof", "html"])
+def test_on_output_needs_no_disk(api, format, monkeypatch):
+    symbolicator = api.Symbolicator(symbols=["symbols/libt.so.sym"], system=False)
+    (stored,) = symbolicator.run("profiles.zip", "out/", format=format).profiles[0].outputs
+    expected = Path("out", stored).read_bytes()
+    monkeypatch.setenv("TMPDIR", "/dev/null/nothing/can/be/made/here")
+    plain, packed = {}, {}
+    symbolicator.run("profiles.zip", on_output=plain.__setitem__, format=format)
+    symbolicator.run("profiles.zip", on_output=packed.__setitem__, format=format, gzip=True)
+    assert plain == {stored: expected}
+    assert [gzip.decompress(it) for it in packed.values()] == [
+        gzip.decompress(expected) if format == "pprof" else expected
+    ]
+
+
+def test_a_module_without_names_has_a_cause_and_a_remedy(api):
+    missing, named = api.Symbolicator(symbols=["symbols/libt.so.sym"]).check("profiles.zip").modules
+    assert missing.cause and missing.remedy and (named.cause, named.remedy) == (None, None)
 
 
 def test_without_an_output_the_report_says_where(api):
@@ -66,6 +80,38 @@ def test_a_module_of_another_build_is_an_error(api):
     assert not isinstance(raised.value, api.UsageError)
 
 
+def test_a_module_by_its_build_id_or_its_path(api):
+    build_id, path = "4" * 40, Path("symbols/libpond.so").resolve()
+    for module in (
+        api.Symbolicator(symbols=["symbols"]).open("libpond.so", build_id=build_id),
+        api.Symbolicator(symbols=[path]).open(build_id=build_id),
+        api.Symbolicator().open(path=path, build_id=build_id),
+        api.Symbolicator(sysroot=".").open(path="/symbols/libpond.so", build_id=build_id),
+    ):
+        assert module.lookup([0x1010])[0][0].function == "arm64"
+        assert module.report().status == "resolved"
+    assert api.Symbolicator(ignore_id=True).open(path=path).report().status == "unverified"
+    with pytest.raises(api.Error, match="no id"):
+        api.Symbolicator().open(path=path)
+    with pytest.raises(api.Error, match="mismatch"):
+        api.Symbolicator().open(path=path, build_id="5" * 40)
+    with pytest.raises(api.UsageError, match="a name, an id or a path"):
+        api.Symbolicator().open()
+
+
+def test_an_error_says_who_is_at_fault(api):
+    worker = write("broken-worker", b"#!/bin/sh\nexit 1\n")
+    worker.chmod(0o755)
+    with pytest.raises(api.MachineError):
+        api.Symbolicator(worker=worker.resolve()).open_file("symbols/libpond.so")
+    with Mock(lambda exchange: exchange.reply(503, Retry_After="0")) as store:
+        with pytest.raises(api.NetworkError, match="503"):
+            api.Symbolicator(symbols=[store.url]).open("libt.so", debug_id(1))
+    with Mock(files={}) as store, pytest.raises(api.Error) as raised:
+        api.Symbolicator(symbols=[store.url]).open("libt.so", debug_id(1))
+    assert type(raised.value) is api.Error
+
+
 @pytest.mark.parametrize(
     "options, job, cause",
     [
@@ -76,6 +122,9 @@ def test_a_module_of_another_build_is_an_error(api):
         ({"offline": "no"}, {}, "true or false"),
         ({}, {"format": "gif"}, "gif"),
         ({}, {"min_coverage": 101}, "percentage"),
+        ({}, {"colour": "red"}, "no setting called 'colour'"),
+        ({}, {"fail_above": 5}, "this command has no setting called 'fail_above'"),
+        ({}, {"range": 3 * (1,)}, "not a pair"),
     ],
 )
 def test_wrong_usage(api, options, job, cause):
@@ -85,7 +134,7 @@ def test_wrong_usage(api, options, job, cause):
 
 def test_the_c_api_refuses_null_and_unknown_names(api):
     with pytest.raises(api.UsageError, match="null"):
-        api._c.run(None, None, ctypes.c_void_p())
+        api._c.call(None, b"run", None, ctypes.c_void_p())
     options = api._c.options_new()
     with pytest.raises(api.UsageError, match="colour"):
         api._c.options_set(options, b"colour", b"red")
@@ -101,15 +150,19 @@ def fields_of(header, *structs):
 def test_every_setting_of_the_cpp_api_is_there(api):
     options = dataclasses.fields(api.Symbolicator)
     assert {field.name for field in options} == fields_of("options.h", "Options")
-    job = fields_of("job.h", "Job", "Selection", "Gates") - {"selection", "gates"}
-    assert set(signature(api.Symbolicator.run).parameters) == job | {"self"}
+    job = dict.fromkeys(["gzip", "split_pages", "cpu", "measured_only", "require_verified"], False)
+    job |= dict.fromkeys(["no_inline", "collapse_recursion", "js_only", "no_idle"], False)
+    job |= dict.fromkeys(["thread", "process", "focus", "ignore", "hide"], "main")
+    job |= {"between": ("a", "b"), "range": (0, 5), "metric": "samples", "min_coverage": 0}
+    job |= {"inputs": "profiles.zip", "output": "out/", "on_output": None, "format": "jslb"}
+    assert set(job) == fields_of("job.h", "Job", "Selection", "Gates") - {"selection", "gates"}
 
     names = {"abi": "x86", "sysroot": "symbols", "cache_dir": "c", "encoding": "utf-8"}
     names |= {"worker": "profiles.zip", "apks": ["profiles.zip"], "offline": True}
     urls = dict.fromkeys(["servers", "debuginfod", "symsrv"], ["http://127.0.0.1:1"])
     numbers = {field.name: 9999 for field in options if field.name.endswith(("bytes", "seconds"))}
     symbolicator = api.Symbolicator(jobs=1, **names, **urls, **numbers)
-    report = symbolicator.run("profiles.zip", thread="main", process=".", between=("a", "b"))
+    report = symbolicator.run(**job)
     assert len(report.profiles) == 1
 
 
