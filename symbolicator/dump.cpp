@@ -20,25 +20,29 @@ void check_job(const DumpJob& job) {
   if (file_identity(job.binary) == file_identity(job.output)) {
     throw UsageError(job.output + ": the output would replace the binary");
   }
-  if (!job.debug_id.empty() && normal_debug_id(job.debug_id).empty()) {
-    throw UsageError(job.debug_id + ": not a debug id");
-  }
 }
 
 /// The debug ids to ask for. An empty one takes whichever module the file holds.
 std::vector<std::string> wanted_ids(const DumpJob& job, const SymbolContext& context) {
+  const std::vector<ModuleId> readings = readings_of({.debug_id = job.debug_id});
   std::vector<std::string> ids;
-  if (job.debug_id.empty() && !job.store.empty()) {
+  if (readings.size() > 1 || (job.debug_id.empty() && !job.store.empty())) {
     for (const FileRef& file : is_directory(job.binary) ? list_directory(job.binary, true)
                                                         : std::vector{file_on_disk(job.binary)}) {
       for (const ModuleId& module : identify_symbol_file(file, context)) {
-        if (std::ranges::find(ids, module.debug_id) == ids.end()) {
+        const auto is_meant = [&](const ModuleId& reading) {
+          return compare_identity(reading, module) == Identity::same;
+        };
+        if (std::ranges::any_of(readings, is_meant)) {
+          return {module.debug_id};
+        }
+        if (job.debug_id.empty() && std::ranges::find(ids, module.debug_id) == ids.end()) {
           ids.push_back(module.debug_id);
         }
       }
     }
   }
-  return ids.size() > 1 ? ids : std::vector{normal_debug_id(job.debug_id)};
+  return ids.size() > 1 ? ids : std::vector{readings.front().debug_id};
 }
 
 void write_to(const File& file, const NativeTable& table) {

@@ -65,7 +65,10 @@ Reply::Reply(ApiVersion version, std::vector<RequestJob> jobs, ModuleLookup& mod
       Listed& entry = listed[frame.module];
       if (entry.answer == no_index) {
         const auto& [name, id] = job.modules[frame.module];
-        const ModuleId module = normal_module_id({.debug_name = name, .debug_id = id});
+        // A debug id has 40 digits only with an age that none but a PDB has.
+        const bool is_build_id = id.size() == 40 && !ends_with_ignoring_case(name, ".pdb");
+        const ModuleId given{.debug_name = name, .debug_id = id};
+        const ModuleId module = normal_module_id(is_build_id ? with_build_id(given, id) : given);
         const auto [known, is_new] =
             question_of.emplace(module_key(module), static_cast<Index>(questions.size()));
         if (is_new) {
