@@ -61,7 +61,9 @@ void add_what_went_unchecked(const Report& report, Lines& lines) {
   }
 }
 
-void add_module(const ModuleReport& module, Detail detail, Lines& lines) {
+/// `above` is the module that was listed last, whose cause and remedy are not repeated; or null.
+void add_module(const ModuleReport& module, const ModuleReport* above, Detail detail,
+                Lines& lines) {
   const bool has_symbols = !module.source.empty();
   const std::string name = module.name.empty() ? "(no name)" : module.name;
   lines.push_back(
@@ -70,7 +72,10 @@ void add_module(const ModuleReport& module, Detail detail, Lines& lines) {
                   has_symbols ? fmt::format(", {} of {} addresses named by {}", module.resolved,
                                             module.addresses, module.file)
                               : ""));
-  if (!module.cause.empty()) {
+  if (!module.cause.empty() && above != nullptr && above->cause == module.cause &&
+      above->remedy == module.remedy) {
+    lines.back() += "; why and remedy as above";
+  } else if (!module.cause.empty()) {
     lines.push_back("            why: " + module.cause);
     lines.push_back("            remedy: " + module.remedy);
   }
@@ -83,6 +88,7 @@ void add_module(const ModuleReport& module, Detail detail, Lines& lines) {
 }
 
 void add_modules(const Report& report, Detail detail, Lines& lines) {
+  const ModuleReport* above = nullptr;
   std::size_t listed = 0;
   std::size_t left_out = 0;
   double share_left_out = 0;
@@ -106,7 +112,8 @@ void add_modules(const Report& report, Detail detail, Lines& lines) {
               ? "Modules, with their share of the frames:"
               : "Modules that lack symbols or proof, with their share of the frames:");
     }
-    add_module(module, detail, lines);
+    add_module(module, above, detail, lines);
+    above = &module;
   }
   if (left_out > 0) {
     lines.push_back(fmt::format("  {:>6}  in {}; -v lists all", percent(share_left_out),

@@ -12,6 +12,7 @@
 #include "fetch/local/local_sources.h"
 #include "fetch/remote/remote.h"
 #include "fetch/system/system_source.h"
+#include "model/identity.h"
 #include "symbolicate/error.h"
 
 namespace symbolicate {
@@ -37,39 +38,58 @@ class RememberingSource {
     if (!lock) {
       budget_.while_idle([&] { lock.lock(); });
     }
-    if (!answer.result) {
-      try {
-        answer.result = source_->find(wanted);
-      } catch (const Error& error) {
-        rethrow_if_fatal();
-        answer.result = Miss{status_of(error), error.what()};
+    if (answer.absence) {
+      return *answer.absence;
+    }
+    if (!answer.by_setting.empty()) {
+      if (const auto known = answer.by_setting.find(setting_of(wanted));
+          known != answer.by_setting.end()) {
+        return known->second;
       }
     }
-    return *answer.result;
+    SearchResult result = ask(wanted);
+    if (const auto* miss = std::get_if<Miss>(&result);
+        miss != nullptr && miss->status == ModuleStatus::missing) {
+      answer.absence = *miss;
+    } else {
+      answer.by_setting.emplace(setting_of(wanted), result);
+    }
+    return result;
   }
 
   /// A table that failed once is not trusted again.
   void condemn(const Wanted& wanted, const Miss& miss) {
     Answer& answer = answer_for(wanted);
     const std::scoped_lock lock(answer.mutex);
-    answer.result = miss;
+    answer.by_setting.insert_or_assign(setting_of(wanted), miss);
   }
 
  private:
   struct Answer {
     std::mutex mutex;
-    std::optional<SearchResult> result;
+    /// It holds in any setting, which takes a look at all of a profile's modules to tell.
+    std::optional<Miss> absence;
+    std::map<std::string, SearchResult> by_setting;
   };
 
   Answer& answer_for(const Wanted& wanted) {
     const std::scoped_lock lock(mutex_);
-    return answers_[request_key(wanted)];
+    return answers_[{wanted.need, module_key(wanted.module)}];
+  }
+
+  [[nodiscard]] SearchResult ask(const Wanted& wanted) const {
+    try {
+      return source_->find(wanted);
+    } catch (const Error& error) {
+      rethrow_if_fatal();
+      return Miss{status_of(error), error.what()};
+    }
   }
 
   std::unique_ptr<SymbolSource> source_;
   ThreadBudget& budget_;
   std::mutex mutex_;
-  std::map<std::string, Answer> answers_;
+  std::map<std::pair<Need, std::string>, Answer> answers_;
 };
 
 namespace {

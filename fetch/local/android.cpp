@@ -155,14 +155,11 @@ ExpectedAbi::ExpectedAbi(const Wanted& wanted, const Options& options) {
 
 bool ExpectedAbi::admits(std::string_view other) const { return are_compatible(abi, other); }
 
-std::string request_key(const Wanted& wanted) {
-  std::string key =
-      (wanted.need == Need::binary ? "binary " : "symbols ") + module_key(wanted.module);
+std::string setting_of(const Wanted& wanted) {
   if (!wanted.module.debug_id.empty()) {
-    return key;
+    return {};
   }
-  return fmt::format("{}/{}/{}", key, abi_of_neighbours(wanted.neighbours),
-                     namesake(wanted) != nullptr);
+  return fmt::format("{}/{}", abi_of_neighbours(wanted.neighbours), namesake(wanted) != nullptr);
 }
 
 std::optional<Warning> doubt_architecture(const ModuleId& wanted, const ModuleId& found) {

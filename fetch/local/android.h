@@ -24,9 +24,8 @@ struct ExpectedAbi {
   std::string_view witness;  ///< Which of those says so.
 };
 
-/// Equal for two requests exactly if one answer serves both. For a module without an id, that
-/// depends on the rest of its profile.
-[[nodiscard]] std::string request_key(const Wanted& wanted);
+/// What the choice of a module's file depends on in the rest of its profile. Empty with an id.
+[[nodiscard]] std::string setting_of(const Wanted& wanted);
 
 /// A warning, if the two are known to be for different processors.
 [[nodiscard]] std::optional<Warning> doubt_architecture(const ModuleId& wanted,
