@@ -79,7 +79,12 @@ void add_module(const ModuleReport& module, const ModuleReport* above, Detail de
     lines.push_back("            why: " + module.cause);
     lines.push_back("            remedy: " + module.remedy);
   }
-  if (has_symbols && detail != Detail::all) {
+  const bool came_with_names =
+      module.status == ModuleStatus::missing && module.share > 0 && module.unnamed_share == 0;
+  if (came_with_names) {
+    lines.back() += "; its frames keep the names in the profile";
+  }
+  if ((has_symbols || came_with_names) && detail != Detail::all) {
     return;
   }
   for (const Attempt& attempt : module.tried) {
