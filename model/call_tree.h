@@ -118,7 +118,7 @@ class CallTreeBuilder {
  private:
   void turn_to(const Thread& thread);
   [[nodiscard]] FunctionKey key_for(const FrameRow& frame) const;
-  Index name_of(FrameIndex frame);
+  Index name_of(FrameIndex index);
   Index callee_of(Index caller, FrameIndex frame);
 
   const Profile& profile_;

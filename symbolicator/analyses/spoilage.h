@@ -21,7 +21,7 @@ class Spoilage {
  private:
   void find_hosts();
   /// `url` is empty if the page is not known.
-  [[nodiscard]] bool served(ProcessIndex process, const std::string& url) const;
+  [[nodiscard]] bool served(ProcessIndex index, const std::string& url) const;
 
   const Profile& profile_;
   std::vector<Landmark> measured_, loads_;

@@ -18,7 +18,8 @@ namespace {
 /// The oldest Gecko profile that the Firefox Profiler upgrades.
 constexpr double oldest_loadable_version = 4;
 
-bool profiler_can_load(const FileRef& file, const Options& options) {
+/// It asks for no names if a profile says that it is symbolicated, as all of ours do.
+bool profiler_can_show(const FileRef& file, bool lacks_names, const Options& options) {
   try {
     const auto text = unpack(file.open(), options.max_unpacked_bytes);
     if (!text->head().starts_with('{')) {
@@ -26,6 +27,9 @@ bool profiler_can_load(const FileRef& file, const Options& options) {
     }
     const json::Document document(*text);
     const auto meta = document.root()["meta"];
+    if (lacks_names && (meta["symbolicated"].is_true() || meta["presymbolicated"].is_true())) {
+      return false;
+    }
     return !document.cut_at() && (meta["preprocessedProfileVersion"] ||
                                   meta["version"].number() >= oldest_loadable_version);
   } catch (const Error&) {
@@ -77,9 +81,12 @@ Offer::Offer(const Symbolicator& symbolicator, Session& session, const std::stri
     bool is_loadable = is_regular_file(path) && input_.truncation.empty();
     for (const InputFile& member : batch.files) {
       members_.push_back(member.file);
-      if (read_modules(member.file, session)) {
+      if (const Content content = read_modules(member.file, session);
+          content != Content::no_profile) {
         has_profile = true;
-        is_loadable = is_loadable && profiler_can_load(member.file, session.options);
+        is_loadable =
+            is_loadable &&
+            profiler_can_show(member.file, content == Content::some_unnamed, session.options);
       }
     }
     if (!has_profile) {
@@ -94,7 +101,7 @@ Offer::Offer(const Symbolicator& symbolicator, Session& session, const std::stri
   });
 }
 
-bool Offer::read_modules(const FileRef& file, Session& session) {
+Offer::Content Offer::read_modules(const FileRef& file, Session& session) {
   std::optional<Profile> profile;
   try {
     profile = read_profile(file.open(), {.options = session.options,
@@ -107,7 +114,7 @@ bool Offer::read_modules(const FileRef& file, Session& session) {
     }
   }
   if (!profile) {
-    return false;
+    return Content::no_profile;
   }
   for (const Library& library : profile->libraries) {
     const ModuleId module = normal_module_id(library.id);
@@ -117,7 +124,12 @@ bool Offer::read_modules(const FileRef& file, Session& session) {
       modules_.push_back(module);
     }
   }
-  return true;
+  const auto is_named = [](const StackTable& table) {
+    return std::ranges::all_of(table.frames,
+                               [](const FrameRow& frame) { return !!frame.function; });
+  };
+  return std::ranges::all_of(profile->stack_tables, is_named) ? Content::all_named
+                                                              : Content::some_unnamed;
 }
 
 const ModuleId* Offer::find_module(const ModuleId& module) const {

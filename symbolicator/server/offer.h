@@ -32,8 +32,10 @@ class Offer {
   [[nodiscard]] SourceList sources(const SymbolContext& context) const;
 
  private:
-  /// Notes the modules of a file, and returns whether it is a profile.
-  bool read_modules(const FileRef& file, Session& session);
+  enum class Content : std::uint8_t { no_profile, all_named, some_unnamed };
+
+  /// Notes the modules of a file.
+  Content read_modules(const FileRef& file, Session& session);
 
   OpenInput input_;
   std::vector<FileRef> members_;

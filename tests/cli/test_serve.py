@@ -303,6 +303,14 @@ def test_a_zip_brings_its_symbols():
         assert function_in(served, "libt.so") == "outer"
 
 
+def test_a_profile_that_we_left_without_names_gets_them(symbolicate):
+    write_files("in", {"a.json": profile_of(["libt.so"])})
+    write_files("store", store_of("libt.so"))
+    symbolicate("in/a.json", "--no-system", "-o", "unnamed.json")
+    with serving("unnamed.json", "-s", "store") as served:
+        assert b'"outer"' in gzip.decompress(call(profile_url(served)).body)
+
+
 def test_what_the_profiler_cannot_load_is_converted(symbolicate):
     write_files("in", {"a.json": profile_of(["libt.so"]), "notes.txt": b"no profile"})
     write_files("store", store_of("libt.so"))

@@ -65,8 +65,8 @@ bool FileNamer::add(const Record& record) {
   return !in.is_short();
 }
 
-void FileNamer::add_drive(std::string_view device, std::string drive) {
-  drives_.try_emplace(to_lower(device), std::move(drive));
+void FileNamer::add_drive(std::string_view device, const std::string& drive) {
+  drives_.try_emplace(to_lower(device), drive);
 }
 
 /// A name holds from where it begins or is listed, and back from where it ends or is listed.

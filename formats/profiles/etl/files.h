@@ -19,7 +19,7 @@ class FileNamer {
   /// Takes in a kernel record of the group of files. False if it is too short.
   bool add(const Record& record);
   /// Paths that begin with `device` are to begin with `drive`.
-  void add_drive(std::string_view device, std::string drive);
+  void add_drive(std::string_view device, const std::string& drive);
   /// Adds the transfers to the trace's events.
   void finish();
 

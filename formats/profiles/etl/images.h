@@ -56,7 +56,7 @@ class Images {
 
   [[nodiscard]] const Image& operator[](Index image) const { return images_[image]; }
   [[nodiscard]] std::string_view path(Index image) const { return paths_[images_[image].path]; }
-  [[nodiscard]] ModuleId module_id(Index image) const;
+  [[nodiscard]] ModuleId module_id(Index index) const;
 
  private:
   struct Note {

@@ -24,7 +24,7 @@ class Modules {
  private:
   void find_unannounced();
   void map_all(const ProcessSeen* start);
-  void map(Index image);
+  void map(Index index);
 
   const Trace& trace_;
   Tracker& tracker_;

@@ -1,6 +1,4 @@
 #include "formats/profiles/etl/parts.h"
-#include "base/errors.h"
-#include "base/text.h"
 
 #include <algorithm>
 #include <optional>
