@@ -82,6 +82,8 @@ def test_a_build_id_does_for_a_debug_id(symbolicate, style):
         [file, "--id", build],
         [f"libpond.so/{build}", "-s", "build"],
         [f"libpond.so/{build}", "-s", "store"],
+        ["libpond.so", "--id", build, "-s", "store"],
+        [build, "-s", "build"],
     ):
         result = symbolicate("lookup", module[0], dive, *module[1:])
         assert "dive" in result.out and result.err == ""
@@ -95,3 +97,19 @@ def test_a_code_id_of_windows(symbolicate):
     symbolicate("dump-syms", file, "-o", "pond.sym")
     code_id = Path("pond.sym").read_text().splitlines()[1].split()[2]
     assert "swim" in symbolicate("lookup", file, "1000", "--id", code_id).out
+
+
+@pytest.mark.parametrize("link", ["-shared", "-static"])
+def test_a_stripped_file_leads_to_its_debug_file_in_the_sources(symbolicate, link):
+    file = native.elf("bin/pond", link=link)
+    dive = native.symbols(file)["dive"][0]
+    expected = llvm_places(file, [dive])[0]
+    Path("debug").mkdir()
+    native.tool("llvm-objcopy-19", "--only-keep-debug", file, "debug/pond.debug")
+    symbolicate("dump-syms", file, "--store", "store")
+    native.tool("llvm-strip-19", file)
+    ask = ["lookup", file, hex(dive), "--virtual", "--json", "-s"]
+    frames = json.loads(symbolicate(*ask, "debug").out)["frames"]
+    assert [(it["line"], it["column"]) for it in frames] == expected
+    # A .sym does not tell where a program was linked, so it cannot take virtual addresses.
+    assert ("was not used" in symbolicate(*ask, "store").err) == (link == "-static")
