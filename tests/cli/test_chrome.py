@@ -159,3 +159,12 @@ def test_a_cut_trace(symbolicate, top):
 def test_missing_samples_are_reported(symbolicate, drop, code):
     save("in", [it for it in chrome.two_pages() if it["name"] != drop])
     assert code in [it["code"] for it in report(symbolicate, "in")["warnings"]]
+
+
+def test_namesakes_in_two_scripts_stay_apart_through_pprof(symbolicate):
+    profile = chrome.cpu_profile(["a;f", "b;f", "b;f"])
+    profile["nodes"][-1]["callFrame"]["url"] = "node:internal/b"
+    symbolicate(save("in", profile), "-o", "out.pb.gz")
+    rows = json.loads(symbolicate("top", "out.pb.gz", "--js-only", "--json").out)["functions"]
+    selves = {it["file"]: it["self"] for it in rows if it["name"] == "f"}
+    assert selves == {"https://a.test/a.js": 1, "node:internal/b": 2}

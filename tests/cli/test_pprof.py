@@ -119,6 +119,19 @@ def test_our_own_output_can_be_named_later(symbolicate, top):
     assert top("bare.pb.gz", "-s", "build") == {"ripple": 5}
 
 
+@pytest.mark.parametrize("stored", ["in", "bare.json", "bare.jslb"])
+def test_the_mapping_places_the_code_of_a_debug_file_now_or_later(symbolicate, top, stored):
+    server = Server()
+    native.tool("llvm-objcopy-19", "--only-keep-debug", "build/libpond.so", "libpond.so.debug")
+    it = pprof.Builder("samples/count")
+    mapping = it.mapping(server.START, server.START + 0x1000, 0, "/srv/libpond.so", server.build_id)
+    it.sample([it.location(server.dive, mapping)], [5])
+    it.save("in")
+    if stored != "in":
+        symbolicate("in", "-o", stored, "--no-system")
+    assert top(stored, "-s", "libpond.so.debug") == {"dive": 5}
+
+
 def test_dropped_frames_go_with_their_callees(top):
     it = pprof.Builder("space/bytes")
     for stack in ["inner;malloc(int);f;main", "malloc_kept;g", "malloc"]:

@@ -1,6 +1,7 @@
 #include "formats/profiles/pprof/frames.h"
 
 #include <algorithm>
+#include <array>
 #include <ranges>
 
 #include "base/scan.h"
@@ -18,6 +19,22 @@ AddressSpace space_of(const Mapping& mapping) {
   }
   return mapping.limit == 0 || mapping.limit == no_address ? AddressSpace::linked
                                                            : AddressSpace::relative;
+}
+
+/// A loader maps whole pages. The mappings that we write only tell the space of their addresses.
+FileMappings as_loaded(const Mapping& mapping) {
+  constexpr std::uint64_t page = 4096;
+  if (mapping.start == 0 || mapping.start % page != 0 || mapping.limit <= mapping.start) {
+    return {};
+  }
+  return {FileMapping{mapping.file_offset, mapping.limit - mapping.start}};
+}
+
+/// pprof has no word for a function's language. Code in no module is a script's if its file is one.
+bool is_script(std::string_view file) {
+  const auto ends_in = [&](std::string_view ending) { return file.ends_with(ending); };
+  return file.starts_with("node:") || contains(file, "://") ||
+         std::ranges::any_of(std::array{".js", ".mjs", ".cjs", ".ts"}, ends_in);
 }
 
 /// None for a mapping that says nothing of its file.
@@ -40,8 +57,12 @@ LibraryIndex add_library(const Message& message, const Mapping& mapping, Library
   if (path.empty()) {
     id.name = id.code_id;
   }
-  return path.empty() && id.name.empty() ? LibraryIndex()
-                                         : libraries.add({std::move(id), space_of(mapping)});
+  if (path.empty() && id.name.empty()) {
+    return {};
+  }
+  return libraries.add({.id = std::move(id),
+                        .address_space = space_of(mapping),
+                        .file_mappings = as_loaded(mapping)});
 }
 
 std::uint32_t position(std::int64_t number) {
@@ -116,9 +137,14 @@ FrameRow StackMaker::named_frame(const Line& line, LibraryIndex library) {
   if (!name) {
     return {};
   }
+  const std::string_view path = message_.strings[function.file];
+  const NameIndex file = recording_.file(path);
   return {
-      .function = functions.add({.name = name, .library = library, .kind = FunctionKind::native}),
-      .file = recording_.file(message_.strings[function.file]),
+      .function = functions.add(
+          !library && is_script(path)
+              ? symbolicate::Function{.name = name, .script = file, .kind = FunctionKind::javascript}
+              : symbolicate::Function{.name = name, .library = library, .kind = FunctionKind::native}),
+      .file = file,
       .line = position(line.line),
       .column = position(line.column),
       .function_line = position(function.start_line)};

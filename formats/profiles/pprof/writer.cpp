@@ -147,8 +147,10 @@ class MessageMaker {
 
   /// It has no `system_name`, or pprof would shorten the name as if it had demangled it.
   Index function(const FrameRow& frame) {
+    const NameIndex file =
+        frame.file || !frame.function ? frame.file : profile_.functions[frame.function].script;
     const Function row{.name = text(frame_label(profile_, frame)),
-                       .file = text(profile_.functions.names[frame.file]),
+                       .file = text(profile_.functions.names[file]),
                        .start_line = frame.function_line};
     return intern_row(message_.functions, functions_, row, hash_of(row.name, row.file));
   }

@@ -21,14 +21,27 @@ namespace {
 
 constexpr unsigned first_nudged_version = 38;
 
+FileMappings read_file_mappings(json::Value list) {
+  FileMappings mappings;
+  for (const json::Value entry : list.elements()) {
+    const auto offset = entry["offset"].unsigned_integer();
+    if (const auto size = entry["size"].unsigned_integer(); offset && size) {
+      mappings.insert({*offset, *size});
+    }
+  }
+  return mappings;
+}
+
 Library read_library(json::Value entry) {
   // The further members are ours, for what `perf script` printed and is not yet relative.
   const std::string space = entry["addressSpace"].text();
-  return {gecko::read_module_id(entry),
-          space == "file-offset" ? AddressSpace::file_offset
+  return {.id = gecko::read_module_id(entry),
+          .address_space = space == "file-offset" ? AddressSpace::file_offset
           : space == "absolute"  ? AddressSpace::absolute
                                  : AddressSpace::relative,
-          entry["anchorName"].text(), entry["anchorAddress"].unsigned_integer().value_or(0)};
+          .anchor_name = entry["anchorName"].text(),
+          .anchor_address = entry["anchorAddress"].unsigned_integer().value_or(0),
+          .file_mappings = read_file_mappings(entry["fileMappings"])};
 }
 
 /// Says which thread each is, and gathers them into processes.

@@ -89,6 +89,12 @@ void write_library(const Library& library, json::Writer& out) {
     out.key("anchorName").string(library.anchor_name);
     out.key("anchorAddress").integer(library.anchor_address);
   }
+  if (!library.file_mappings.empty()) {
+    out.key("fileMappings").array(library.file_mappings, [&](const FileMapping& mapping) {
+      out.begin_object().key("offset").integer(mapping.file_offset);
+      out.key("size").integer(mapping.size).end_object();
+    });
+  }
   out.end_object();
 }
 
