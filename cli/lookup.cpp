@@ -13,8 +13,9 @@ namespace {
 class Lookup final : public Command {
  public:
   void declare(Arguments& arguments) override {
-    arguments.positional("MODULE", module_, Arguments::Need::required,
-                         "A symbol file, binary or APK; or NAME/ID or a build id, to find in the sources");
+    arguments.positional(
+        "MODULE", module_, Arguments::Need::required,
+        "A symbol file, binary or APK; or NAME/ID or a build id, to find in the sources");
     arguments.positionals("ADDRESS", job_.addresses, Arguments::Need::optional,
                           "Module-relative, in hex (default: from standard input)");
     arguments.text("--id", "ID", id_,
@@ -71,7 +72,8 @@ class Lookup final : public Command {
     }
     Options options = options_;
     options.symbols.insert(options.symbols.begin(), module_);
-    const Module best = Symbolicator(options).open({.debug_name = own.name, .debug_id = own.debug_id});
+    const Module best =
+        Symbolicator(options).open({.debug_name = own.name, .debug_id = own.debug_id});
     if (job_.is_virtual && file.base_address().value_or(0) != best.base_address().value_or(0)) {
       print_message("note: " + best.report().file +
                     " was not used, since it does not tell where the module was linked; give "

@@ -44,7 +44,8 @@ Explanation why_no_symbols(const ModuleReport& module) {
     default:
       if (module.debug_id.empty() && !module.name.starts_with("[kernel")) {
         return {"the profile has no debug id for it, and no source has a file that must be its own",
-                std::string("name its binary or symbol file") + in_symbols};
+                std::string("name its binary or symbol file") + in_symbols +
+                    "; with perf, record with --buildid-mmap"};
       }
       return {"no source has its symbols", how_to_add_symbols(module)};
   }

@@ -21,6 +21,8 @@ def test_addresses_in_folded_text_are_looked_up(symbolicate):
     result = read(symbolicate, text, "-s", raw.write("libt.so.sym", raw.sym()))
     assert result.stacks == {"main;caller": 3, "main+0x12;0x7f00": 1}
     assert (result.modules["libt.so"]["status"], coverage()) == ("unverified", 87.5)
+    assert "file offsets" in result.warnings["assumed-addresses"]
+    assert read(symbolicate, "main;t.dll+0x1004 3\n").warnings == {}
 
 
 def test_a_library_without_a_range_is_a_warning_and_its_frames_are_unnamed(symbolicate):

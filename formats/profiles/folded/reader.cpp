@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 
 #include "base/bytes/text_stream.h"
 #include "base/scan.h"
+#include "base/text.h"
 #include "model/recording.h"
 
 namespace symbolicate {
@@ -56,6 +58,15 @@ std::optional<PlaceText> parse_place(std::string_view text) {
       std::ranges::any_of(std::array{".so", ".dylib", ".dll", ".exe", ".pdb"}, ends_in);
   constexpr std::uint64_t page = 0x1000;
   return is_file || *offset >= page ? std::optional(PlaceText{name, *offset}) : std::nullopt;
+}
+
+/// The recorders of Linux give offsets into a file, which only its symbols turn into addresses.
+bool may_be_file_offset(const PlaceText& place) {
+  const auto ends_in = [&](std::string_view it) {
+    return ends_with_ignoring_case(place.module, it);
+  };
+  return !place.module.starts_with('[') &&
+         std::ranges::none_of(std::array{".dylib", ".dll", ".exe", ".pdb", ".sys"}, ends_in);
 }
 
 /// A row of a table, unlike a stack, has cells that are plain numbers.
@@ -148,6 +159,13 @@ class FoldedReader {
       consume_suffix(text, "_[j]") || consume_suffix(text, "_[i]") || consume_suffix(text, "_[w]");
     }
     if (const auto place = parse_place(text)) {
+      if (may_be_file_offset(*place) && !std::exchange(has_noted_offsets_, true)) {
+        recording_.note("assumed-addresses",
+                        "frames like " + printable(text) +
+                            " are taken for addresses in their module. If they came from perf or "
+                            "pprof they are file offsets, and get wrong names in code that lld "
+                            "linked: use the recording itself");
+      }
       const ModuleId module{.debug_name = std::string(place->module)};
       frame.address = Address::relative(recording_.libraries.add({module}), place->offset);
     } else {
@@ -177,6 +195,7 @@ class FoldedReader {
 
   Recording recording_;
   bool differential_;
+  bool has_noted_offsets_ = false;
   StringTable texts_;
   std::vector<FrameIndex> frames_;  ///< By text.
   std::string previous_;

@@ -139,15 +139,17 @@ FrameRow StackMaker::named_frame(const Line& line, LibraryIndex library) {
   }
   const std::string_view path = message_.strings[function.file];
   const NameIndex file = recording_.file(path);
-  return {
-      .function = functions.add(
-          !library && is_script(path)
-              ? symbolicate::Function{.name = name, .script = file, .kind = FunctionKind::javascript}
-              : symbolicate::Function{.name = name, .library = library, .kind = FunctionKind::native}),
-      .file = file,
-      .line = position(line.line),
-      .column = position(line.column),
-      .function_line = position(function.start_line)};
+  return {.function = functions.add(!library && is_script(path)
+                                        ? symbolicate::Function{.name = name,
+                                                                .script = file,
+                                                                .kind = FunctionKind::javascript}
+                                        : symbolicate::Function{.name = name,
+                                                                .library = library,
+                                                                .kind = FunctionKind::native}),
+          .file = file,
+          .line = position(line.line),
+          .column = position(line.column),
+          .function_line = position(function.start_line)};
 }
 
 StackIndex StackMaker::stack(std::span<const Index> locations) {

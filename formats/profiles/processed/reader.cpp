@@ -37,8 +37,8 @@ Library read_library(json::Value entry) {
   const std::string space = entry["addressSpace"].text();
   return {.id = gecko::read_module_id(entry),
           .address_space = space == "file-offset" ? AddressSpace::file_offset
-          : space == "absolute"  ? AddressSpace::absolute
-                                 : AddressSpace::relative,
+                           : space == "absolute"  ? AddressSpace::absolute
+                                                  : AddressSpace::relative,
           .anchor_name = entry["anchorName"].text(),
           .anchor_address = entry["anchorAddress"].unsigned_integer().value_or(0),
           .file_mappings = read_file_mappings(entry["fileMappings"])};
