@@ -29,6 +29,7 @@ class Serve final : public Command {
     arguments.size("--max-request", server_.max_request_bytes, "The largest request (16M)");
     arguments.size("--max-open", server_.max_open_bytes,
                    "The memory for symbol tables that stay open between requests (2G)");
+    declare_source_access(arguments, server_.source);
     arguments.flag("-q,--quiet", quiet_, "Print only the URL and the link");
     arguments.flag("-v,--verbose", verbose_, "Log every search for a module, not only faults");
     declare_sources(arguments, options_);

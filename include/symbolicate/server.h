@@ -30,6 +30,8 @@ struct ServerOptions {
   std::function<void(const ServerAddress&)> on_ready{};
   /// Called after each search for a module's symbols, from any thread, never from two at once.
   std::function<void(const ModuleReport&)> on_search{};
+
+  SourceAccess source{};  ///< Where `/source/v1` may read.
 };
 
 /// Answers the symbolication API, v5 and v4, from the symbolicator's sources, until its

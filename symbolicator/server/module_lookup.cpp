@@ -4,6 +4,7 @@
 
 #include "base/errors.h"
 #include "model/identity.h"
+#include "symbolicator/finder.h"
 
 namespace symbolicate::server {
 namespace {
@@ -34,6 +35,16 @@ std::vector<Outcome> ModuleLookup::look_up(std::span<const Question> questions) 
   session_.budget.for_each(questions.size(),
                            [&](std::size_t i) { outcomes[i] = look_up(questions[i], sources); });
   return outcomes;
+}
+
+std::optional<Disassembly> ModuleLookup::disassemble(const ModuleId& module, std::uint64_t start,
+                                                     std::uint64_t size) {
+  const ModuleId* known = offer_.find_module(module);
+  const Sources sources(session_, offer_);
+  const auto binary = SearchFinder(sources.session.search, sources.of_profile)
+                          .find_binary(known != nullptr ? *known : module);
+  return binary ? std::optional(binary->disassemble(start, size, AssemblySyntax::intel))
+                : std::nullopt;
 }
 
 Outcome ModuleLookup::look_up(const Question& question, const GetSources& sources) {

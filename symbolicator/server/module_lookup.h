@@ -5,6 +5,7 @@
 #include <future>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <unordered_map>
 #include <vector>
@@ -40,6 +41,9 @@ class ModuleLookup {
 
   /// An outcome for each question.
   [[nodiscard]] std::vector<Outcome> look_up(std::span<const Question> questions);
+  /// Nothing if no source has the binary of this build. Throws Error if that is damaged.
+  [[nodiscard]] std::optional<Disassembly> disassemble(const ModuleId& module, std::uint64_t start,
+                                                       std::uint64_t size);
   [[nodiscard]] SymbolStore::Usage usage() { return session_.store->usage(); }
 
  private:

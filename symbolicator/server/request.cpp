@@ -122,11 +122,16 @@ json::Value checked_json(std::string_view body) {
 
 }  // namespace
 
-std::vector<RequestJob> parse_request(ApiVersion version, std::string_view body) {
+json::Value parse_object(std::string_view body) {
   const json::Value root = checked_json(body);
   if (!root.is_object()) {
     throw Error("the request must be a JSON object");
   }
+  return root;
+}
+
+std::vector<RequestJob> parse_request(ApiVersion version, std::string_view body) {
+  const json::Value root = parse_object(body);
   if (version == ApiVersion::v4 && root["version"] && root["version"].raw() != "4") {
     throw Error("\"version\" must be 4 at this path");
   }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/interner.h"
+#include "base/json/document.h"
 #include "fetch/remote/api_messages.h"
 
 namespace symbolicate::server {
@@ -30,6 +31,8 @@ struct RequestJob {
 /// The address -1, which clients send for a frame that they could not place.
 inline constexpr std::uint64_t unknown_address = ~std::uint64_t{0};
 
+/// The JSON object that a request must be. Throws Error if it is anything else.
+[[nodiscard]] json::Value parse_object(std::string_view body);
 /// The jobs of a request, every index checked. Throws an Error that names the fault and its place.
 [[nodiscard]] std::vector<RequestJob> parse_request(ApiVersion version, std::string_view body);
 

@@ -4,6 +4,7 @@
 
 #include "base/json/writer.h"
 #include "base/text.h"
+#include "symbolicator/server/code_routes.h"
 #include "symbolicator/server/reply.h"
 
 namespace symbolicate::server {
@@ -17,15 +18,15 @@ class CountingSink final : public Sink {
   void consume(Buffer& chunk) override { size += chunk.size(); }
 };
 
-Response json_response(int status, const json::Writer& json) {
+Response json_response(int status, std::string_view json) {
   return {.status = status,
-          .size = json.text().size(),
-          .write_body = [text = std::string(json.text())](Sink& out) { out.write(text); }};
+          .size = json.size(),
+          .write_body = [text = std::string(json)](Sink& out) { out.write(text); }};
 }
 
 Response failure(int status, std::string_view cause) {
-  return json_response(status,
-                       json::Writer().begin_object().key("error").string(cause).end_object());
+  return json_response(
+      status, json::Writer().begin_object().key("error").string(cause).end_object().text());
 }
 
 Response wrong_method(const std::string& allowed) {
@@ -59,7 +60,7 @@ Response status_of(ModuleLookup& modules) {
   json::Writer out;
   out.begin_object().key("version").string(version());
   out.key("open_tables").integer(usage.tables).key("open_bytes").integer(usage.memory_bytes);
-  return json_response(200, out.end_object());
+  return json_response(200, out.end_object().text());
 }
 
 Response file_of(const Offer& offer) {
@@ -82,14 +83,28 @@ Response file_of(const Offer& offer) {
   return response;
 }
 
-Response symbolicate(ApiVersion version, const Request& request, const Routes& routes) {
+Response body_failure(const Request& request, const Routes& routes) {
   if (request.body_fault == 413) {
     return failure(413, "the request is larger than the limit of " +
                             std::to_string(routes.max_request_bytes) +
                             " bytes, set by the option `max_request_bytes` (--max-request)");
   }
+  return failure(400, "the request's body is cut short, or its encoding is damaged");
+}
+
+Response code_response(std::string_view path, const Request& request, const Routes& routes) {
   if (request.body_fault != 0) {
-    return failure(400, "the request's body is cut short, or its encoding is damaged");
+    return body_failure(request, routes);
+  }
+  const auto [status, text] = path == "/asm/v1"
+                                  ? answer_assembly(request.body, routes.modules)
+                                  : answer_source(request.body, routes.modules, routes.sources);
+  return status == 200 ? json_response(status, text) : failure(status, text);
+}
+
+Response symbolicate(ApiVersion version, const Request& request, const Routes& routes) {
+  if (request.body_fault != 0) {
+    return body_failure(request, routes);
   }
   std::vector<RequestJob> jobs;
   try {
@@ -114,6 +129,9 @@ Response route(const Request& request, std::string_view path, const Routes& rout
   if (path == "/symbolicate/v5" || path == "/symbolicate/v4") {
     const auto version = path.ends_with('5') ? ApiVersion::v5 : ApiVersion::v4;
     return is_post ? symbolicate(version, request, routes) : wrong_method("POST");
+  }
+  if (path == "/source/v1" || path == "/asm/v1") {
+    return is_post ? code_response(path, request, routes) : wrong_method("POST");
   }
   if (path.empty() || path == "/") {  // Snappy's clients post here.
     return is_post  ? symbolicate(ApiVersion::v4, request, routes)

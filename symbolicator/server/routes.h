@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "symbolicator/analyses/source_finder.h"
 #include "symbolicator/server/listener.h"
 #include "symbolicator/server/module_lookup.h"
 #include "symbolicator/server/offer.h"
@@ -15,6 +16,7 @@ struct Routes {
   std::uint64_t max_request_bytes;
   const Offer& offer;
   ModuleLookup& modules;
+  const SourceFinder& sources;
 
   /// Where the offered file is, below the base path.
   [[nodiscard]] std::string_view profile_path() const;

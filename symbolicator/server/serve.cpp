@@ -64,13 +64,14 @@ void serve(const Symbolicator& symbolicator, const ServerOptions& options) {
   }
   const std::string base_path =
       options.base_path.empty() ? secret_path() : normal_base_path(options.base_path);
+  const SourceFinder sources(options.source);
   Session start(symbolicator);
   const server::Offer offer(symbolicator, start, options.profile);
   Options of_requests = with_zips_downloaded(start);
   of_requests.max_open_bytes = options.max_open_bytes;
   Session session(start.store, of_requests);
   server::ModuleLookup modules(session, options, offer);
-  const server::Routes routes{base_path, options.max_request_bytes, offer, modules};
+  const server::Routes routes{base_path, options.max_request_bytes, offer, modules, sources};
   server::Listener listener(options.host, options.port, options.max_request_bytes, routes);
 
   ServerAddress address{"http://" + host_in_url(options.host) + ":" +
