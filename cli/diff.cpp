@@ -16,6 +16,7 @@ class Diff final : public Command {
                          "The same, after the change");
     arguments.text("-o,--output", "FILE", job_.output,
                    "Also write a flame graph (.svg), a page (.html) or a review comment (.md)");
+    declare_source_access(arguments, job_.source);
     declare_metric(arguments, job_.metric, job_.cpu);
     arguments.choice(
         "--split", {"pages"}, [this](std::size_t) { job_.split_pages = true; },

@@ -13,6 +13,7 @@ class Merge final : public Command {
     arguments.text("-o,--output", "OUT", job_.output, "A file, a directory, a zip, or -");
     arguments.flag("--by-name", by_name_, "Sum repeated runs thread by thread");
     declare_format(arguments, job_);
+    declare_source_access(arguments, job_.source);
     declare_metric(arguments, job_.metric, job_.cpu);
     declare_selection(arguments, job_.selection);
     declare_gates(arguments, job_.gates);

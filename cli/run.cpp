@@ -15,6 +15,7 @@ class Run final : public Command {
     arguments.choice(
         "--split", {"pages"}, [this](std::size_t) { job_.split_pages = true; },
         "Write one profile for each page load or subtest");
+    declare_source_access(arguments, job_.source);
     declare_metric(arguments, job_.metric, job_.cpu);
     declare_selection(arguments, job_.selection);
     declare_sources(arguments, options_);

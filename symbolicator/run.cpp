@@ -1,5 +1,8 @@
+#include <map>
+
 #include "base/errors.h"
 #include "symbolicate/analysis.h"
+#include "symbolicator/analyses/health.h"
 #include "symbolicator/output/outputs.h"
 #include "symbolicator/pipeline.h"
 #include "symbolicator/transforms/merge.h"
@@ -8,6 +11,21 @@
 
 namespace symbolicate {
 namespace {
+
+/// By the name of each part, what is wrong with the sampling in its own time.
+using PartWarnings = std::map<std::string, std::vector<Warning>>;
+
+PartWarnings warnings_by_part(const Profile& profile, std::span<const Part> parts,
+                              const Selection& selection) {
+  PartWarnings warnings;
+  Scope scope = Selector(selection).scope_of(profile);
+  const TimeSet selected = scope.times;
+  for (const Part& part : parts) {
+    scope.times = selected.intersection(TimeSet(part.span));
+    warnings[part.name] = health_warnings(profile, {}, scope);
+  }
+  return warnings;
+}
 
 /// A job, from its inputs to its outputs.
 class JobRun {
@@ -29,6 +47,7 @@ class JobRun {
 
   Report each_profile() {
     std::vector<std::vector<Part>> parts(batch_.files.size());
+    std::vector<PartWarnings> part_warnings(batch_.files.size());
     steps_.for_pprof = format_.format == Format::pprof && !job_.split_pages &&
                        selects_all(job_.selection) && steps_.metric.empty();
     steps_.inspect = [&](Item& item) {
@@ -41,6 +60,10 @@ class JobRun {
       if (job_.split_pages) {
         parts[item.index] = find_parts(item.profile);
       }
+      if (job_.split_pages && format_.format == Format::html) {
+        part_warnings[item.index] =
+            warnings_by_part(item.profile, parts[item.index], job_.selection);
+      }
     };
     steps_.consume = [&](Item& item) {
       const auto add = [&](const Profile& profile, const Part& part) {
@@ -48,7 +71,8 @@ class JobRun {
         outputs_->add(item.index,
                       {profile, item.symbols, destination_.name_for(item.file, part.name),
                        destination_.page_for(item.file), part.name,
-                       part.title.empty() ? item.file.relative_path : part.title});
+                       part.title.empty() ? item.file.relative_path : part.title,
+                       part_warnings[item.index][part.name]});
       };
       if (job_.split_pages) {
         split(item.profile, parts[item.index], item.report.warnings, add);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "symbolicate/export.h"
+#include "symbolicate/source_access.h"
 
 namespace symbolicate {
 
@@ -69,6 +70,7 @@ struct Job {
   Gates gates{};
   /// What to weigh by: "samples", "cpu", "js-allocations", a perf event. Empty: the file's default.
   std::string metric{};
+  SourceAccess source{};  ///< The HTML report holds the sampled lines of these files.
 };
 
 }  // namespace symbolicate

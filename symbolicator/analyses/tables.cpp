@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <span>
 
 #include "base/text.h"
 #include "symbolicator/views/markup.h"
@@ -10,63 +11,6 @@ namespace symbolicate {
 namespace {
 
 using Kind = Column::Kind;
-
-Table warnings_table() {
-  return {{{"", Kind::words}, {"Profile", Kind::prose}, {"What", Kind::prose}}};
-}
-
-void add_warning(Table& table, const std::string& where, const Warning& warning) {
-  table.rows.push_back(
-      {{warning.note ? "note" : warning.code, warning.note ? Tone::muted : Tone::bad},
-       {where},
-       {warning.message}});
-}
-
-void add_warnings(Table& table, std::span<const ProfileReport> profiles) {
-  for (const ProfileReport& profile : profiles) {
-    const std::string where = std::string(base_name(profile.input)) +
-                              (profile.member.empty() ? "" : ": " + profile.member);
-    if (profile.status == ProfileStatus::failed) {
-      add_warning(table, where, {"failed", profile.error});
-    }
-    for (const Warning& warning : profile.warnings) {
-      add_warning(table, where, warning);
-    }
-  }
-}
-
-void finish_warnings(Document& document, Table table) {
-  constexpr std::size_t most_rows = 100;
-  const std::size_t count = table.rows.size();
-  if (count == 0) {
-    return;
-  }
-  std::ranges::stable_partition(table.rows,
-                                [](const auto& row) { return row.front().tone == Tone::bad; });
-  table.rows.resize(std::min(count, most_rows));
-  document.heading("Warnings");
-  document.table(table);
-  if (count > most_rows) {
-    document.paragraph("And " + format_count(count - most_rows, "other") + ".", Tone::muted);
-  }
-}
-
-std::string reason_for(const ModuleReport& module) {
-  std::string reason = module.file.empty() ? module.source : module.file;
-  const auto add = [&](const std::string& text) { reason += (reason.empty() ? "" : "; ") + text; };
-  for (const Attempt& attempt : module.tried) {
-    if (module.source.empty()) {
-      add(attempt.source + ": " + attempt.outcome);
-    }
-  }
-  for (const Warning& warning : module.warnings) {
-    add(warning.message);
-  }
-  if (!module.cause.empty()) {
-    add("why: " + module.cause + "; remedy: " + module.remedy);
-  }
-  return reason;
-}
 
 }  // namespace
 
@@ -101,16 +45,12 @@ void describe_ranking(Document& document, const Ranking& ranking, std::size_t ro
     table.columns.insert(table.columns.end() - 1,
                          {ranking.by == RankBy::thread ? "Process" : "Library", Kind::name});
   }
-  double most = 0;
   for (const Cost& cost : shown) {
-    most = std::max(most, cost.self);
-  }
-  for (const Cost& cost : shown) {
-    auto& row = table.rows.emplace_back(std::vector<Cell>{
-        {format_share(cost.self, ranking.total), Tone::plain, most > 0 ? cost.self / most : 0},
-        {format_amount(cost.self), Tone::muted},
-        {format_share(cost.total, ranking.total)},
-        {format_amount(cost.total), Tone::muted}});
+    auto& row =
+        table.rows.emplace_back(std::vector<Cell>{{format_share(cost.self, ranking.total)},
+                                                  {format_amount(cost.self), Tone::muted},
+                                                  {format_share(cost.total, ranking.total)},
+                                                  {format_amount(cost.total), Tone::muted}});
     if (has_homes) {
       row.push_back({home_of(cost), Tone::muted});
     }
@@ -161,54 +101,6 @@ void describe_grouped_warnings(Document& document, const Report& report) {
   if (groups.size() > most_groups) {
     document.paragraph("And " + format_count(groups.size() - most_groups, "other kind") + ".");
   }
-}
-
-void describe_warnings(Document& document, const Report& report) {
-  Table table = warnings_table();
-  for (const std::string& error : report.errors) {
-    add_warning(table, "", {"failed", error});
-  }
-  for (const std::string& gate : report.failed_gates) {
-    add_warning(table, "", {"gate", gate});
-  }
-  for (const Warning& warning : report.warnings) {
-    add_warning(table, "", warning);
-  }
-  add_warnings(table, report.profiles);
-  finish_warnings(document, std::move(table));
-}
-
-void describe_warnings(Document& document, std::span<const ProfileReport> profiles) {
-  Table table = warnings_table();
-  add_warnings(table, profiles);
-  finish_warnings(document, std::move(table));
-}
-
-void describe_modules(Document& document, const Report& report) {
-  if (report.modules.empty()) {
-    return;
-  }
-  Table table{{{"Module", Kind::name},
-               {"Status", Kind::words},
-               {"Of all frames"},
-               {"Named"},
-               {"Addresses"},
-               {"Source, or what was tried", Kind::prose}}};
-  for (const ModuleReport& module : report.modules) {
-    const bool is_resolved = module.status == ModuleStatus::resolved &&
-                             (module.cause.empty() || module.unnamed_share < module.share / 10);
-    table.rows.push_back(
-        {{module.name},
-         {std::string(to_string(module.status)), is_resolved ? Tone::good : Tone::bad},
-         {format_share(module.share, 100), Tone::plain, module.share / 100},
-         {module.share > 0 ? format_share(module.share - module.unnamed_share, module.share) : ""},
-         {format_amount(static_cast<double>(module.resolved)) + " of " +
-              format_amount(static_cast<double>(module.addresses)),
-          Tone::muted},
-         {reason_for(module), Tone::muted}});
-  }
-  document.heading("Symbols");
-  document.table(table);
 }
 
 }  // namespace symbolicate

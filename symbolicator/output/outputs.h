@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string>
 
 #include "symbolicator/output/destination.h"
@@ -12,9 +13,10 @@ struct Piece {
   const Profile& profile;
   const ProfileSymbols& symbols;
   FileName name;
-  std::string page;   ///< The same for the repeats of a profile.
-  std::string part;   ///< Its name among the parts of a split; else empty.
-  std::string title;  ///< For a person.
+  std::string page;                     ///< The same for the repeats of a profile.
+  std::string part;                     ///< Its name among the parts of a split; else empty.
+  std::string title;                    ///< For a person.
+  std::span<const Warning> warnings{};  ///< Those that concern this part of a split alone.
 };
 
 /// Turns the pieces of a batch into what a job asked for.

@@ -11,8 +11,6 @@ enum class Tone { plain, muted, good, bad };
 struct Cell {
   std::string text{};  ///< Any bytes.
   Tone tone = Tone::plain;
-  double bar = 0;      ///< From 0 to 1, drawn where that can be done.
-  std::string link{};  ///< The id of a view of the same document.
 };
 
 struct Column {

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <numeric>
 #include <span>
 
 #include "base/text.h"
@@ -31,6 +33,11 @@ std::string replace_all(std::string_view text, std::span<const Replacement> repl
 }
 
 bool starts_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) != 0x80; }
+
+/// The columns of the character that `byte` starts. From U+3000 on, nearly all are wide.
+std::size_t columns_from(char byte) {
+  return !starts_character(byte) ? 0 : (static_cast<unsigned char>(byte) >= 0xE3 ? 2 : 1);
+}
 
 }  // namespace
 
@@ -65,6 +72,21 @@ std::string shorten(std::string_view text, std::size_t most) {
   const auto end = std::ranges::find_if(
       whole, [&](char byte) { return starts_character(byte) && ++characters >= most; });
   return most == 0 ? "" : std::string(whole.begin(), end) + "…";
+}
+
+std::size_t count_columns(std::string_view utf8) {
+  return std::transform_reduce(utf8.begin(), utf8.end(), std::size_t{0}, std::plus(), columns_from);
+}
+
+std::string fit_columns(std::string_view text, std::size_t most) {
+  std::string whole = printable(text);
+  if (count_columns(whole) <= most) {
+    return whole;
+  }
+  std::size_t columns = 0;
+  const auto end = std::ranges::find_if(
+      whole, [&](char byte) { return (columns += columns_from(byte)) >= most; });
+  return std::string(whole.begin(), end) + "…";
 }
 
 std::string brief_name(std::string_view name) {

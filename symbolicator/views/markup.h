@@ -16,6 +16,10 @@ namespace symbolicate {
 /// function from its neighbours. Empty for a name of another kind.
 [[nodiscard]] std::string brief_name(std::string_view name);
 [[nodiscard]] std::size_t count_characters(std::string_view utf8);
+/// In a font of fixed width, where an East Asian character or an emoji takes two columns.
+[[nodiscard]] std::size_t count_columns(std::string_view utf8);
+/// As `shorten`, to at most `most` columns.
+[[nodiscard]] std::string fit_columns(std::string_view text, std::size_t most);
 
 /// "1,234", "12.5" or "0.03": as many decimals as are worth reading.
 [[nodiscard]] std::string format_amount(double value);

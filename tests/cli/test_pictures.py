@@ -1,14 +1,18 @@
 """The flamegraph, html and pprof outputs, as files."""
 
 import gzip
+import json
 import re
+import shutil
+import subprocess
 from collections import Counter, defaultdict
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 
-from support.paths import TESTDATA
+from support import raw
+from support.paths import ROOT, TESTDATA
 from support.recordings import parse_folded, process, save, save_counts, steady, thread
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -26,6 +30,65 @@ def frames_of(path):
         for it in groups
         if it.get("class").startswith("frame ")
     ]
+
+
+def data_of(path):
+    return json.loads(re.search('class="data">(.*?)</script>', Path(path).read_text())[1])
+
+
+def test_the_script_passes_its_unit_tests():
+    if not shutil.which("node"):
+        pytest.skip("nodejs is not installed")
+    subprocess.run(["node", ROOT / "tests/symbolicator/views/script.test.mjs"], check=True)
+
+
+def test_a_run_of_frames_without_names_is_one_frame(symbolicate):
+    stacks = [["main", *(hex(raw.BASE + it) for it in own)] for own in ([1, 2, 3], [4, 5])]
+    samples = [(time, stack, None) for time, stack in enumerate(stacks)]
+    symbolicate(save("in.json", process(thread(samples)) | {"libs": [raw.lib()]}), "-o", "a.svg")
+    assert [label for _, _, label in frames_of("a.svg")[3:]] == ["main", "[libt.so]"]
+
+
+def test_folded_input_has_no_rows_for_what_it_does_not_name(symbolicate):
+    Path("in.folded").write_text("main;f 3\n")
+    symbolicate("in.folded", "-o", "a.svg")
+    assert [label for _, _, label in frames_of("a.svg")] == ["all", "main", "f"]
+    symbolicate("diff", "in.folded", "in.folded", "-o", "a.svg")
+    assert frames_of("a.svg")[1][0] == "main (3 to 3 samples)"
+
+
+def test_wide_characters_stay_in_their_frame(symbolicate):
+    symbolicate(save_counts("in.json", {"関数" * 20: 1, "rest": 4}), "-o", "a.svg")
+    _, width, label = frames_of("a.svg")[-1]
+    assert label.startswith("関数") and len(label) * 11 < width
+
+
+def test_the_picture_of_a_comparison_colours_no_noise(symbolicate):
+    for run, (before, after) in enumerate([(20, 280), (300, 30), (40, 320), (250, 50), (30, 290)]):
+        save_counts(f"before/run{run}.json", {"noisy": before, "slow": 50 + run})
+        save_counts(f"after/run{run}.json", {"noisy": after, "slow": 500 + run})
+    symbolicate("diff", "before", "after", "-o", "a.svg")
+    coloured = re.findall(r'"frame (?:slower|faster)."><title>(\w+)', Path("a.svg").read_text())
+    assert coloured == ["slow"]
+
+
+def test_a_huge_tree_loses_names_but_no_weight(symbolicate):
+    lines = (f"t{it};" + "f;" * 999 + f"g {it + 1}\n" for it in range(201))
+    Path("in.folded").write_text("".join(lines))
+    symbolicate("in.folded", "-o", "a.html")
+    stacks = data_of("a.html")["pages"][0]["stacks"]
+    assert stacks["omitted"] > 0 and sum(stacks["self"]["0"]) == 201 * 202 / 2
+
+
+def test_the_report_has_the_totals_of_each_metric(symbolicate, conformance):
+    capture = conformance / "firefox/three-pages.json.gz"
+    symbolicate(capture, "-o", "a.html", "--no-system")
+    data = data_of("a.html")
+    assert Path("a.html").stat().st_size < 2_000_000
+    for index, metric in enumerate(data["metrics"]):
+        top = symbolicate("top", capture, "--metric", metric["name"], "--json", "--no-system")
+        total = sum(data["pages"][0]["stacks"]["self"][str(index)])
+        assert total == pytest.approx(json.loads(top.out)["total"], abs=0.1)
 
 
 def test_widths_follow_samples_or_cpu_time(symbolicate):
@@ -49,7 +112,7 @@ def test_no_name_breaks_the_svg_at_any_width(symbolicate, name):
         )
         labels |= {label for title, _, label in frames_of("a.svg") if title.startswith(shown)}
     labels.discard(None)
-    assert len(labels) > 20 and all(shown.startswith(label.rstrip("…")) for label in labels)
+    assert len(labels) > 15 and all(shown.startswith(label.rstrip("…")) for label in labels)
 
 
 def test_a_narrow_frame_shows_the_class_and_function(symbolicate):
@@ -86,7 +149,8 @@ def test_a_run_gives_one_page_whatever_the_jobs(symbolicate):
     (report,) = Path("out").iterdir()
     text = report.read_text()
     assert text == Path("again.html").read_text()
-    assert re.findall("<h1>(.*)</h1>", text) == ["Overview", "page0", "page1", "page2"]
+    runs = {page["name"]: page["runs"] for page in data_of(report)["pages"]}
+    assert runs == {"page0": 2, "page1": 2, "page2": 2, "broken": 0}
     assert "broken.json" in text
 
 

@@ -132,8 +132,6 @@ std::string relative_change(const Change& change) {
                          : fmt::format("{:+.1f}%", *percent);
 }
 
-std::string view_id(std::size_t page) { return fmt::format("page-{}", page + 1); }
-
 void describe_causes(Document& document, const Comparison& comparison, std::size_t rows) {
   Table table{{{""},
                {"Function", ColumnKind::name},
@@ -201,7 +199,7 @@ void describe_pages(Document& document, const Comparison& comparison, std::size_
   for (const std::size_t index : order) {
     const PageChange& page = pages[index];
     const bool is_blamed = !page.total.significant() && blamed.contains(page.name);
-    table.rows.push_back({{.text = page.name, .link = pages.size() > 1 ? view_id(index) : ""},
+    table.rows.push_back({{page.name},
                           {fmt::format("{} / {}", page.runs_before, page.runs_after), Tone::muted},
                           {format_amount(page.total.before)},
                           {format_amount(page.total.after)},

@@ -7,8 +7,6 @@ namespace symbolicate {
 
 /// "+12.5%", "×80" or "new".
 [[nodiscard]] std::string relative_change(const Change& change);
-/// The id of the view of `comparison.pages[page]`, which the table of pages links to.
-[[nodiscard]] std::string view_id(std::size_t page);
 
 void describe_causes(Document& document, const Comparison& comparison, std::size_t rows);
 /// The path of each cause, and what grew below it.

@@ -43,6 +43,7 @@ struct WeighedProfile {
   LibraryNames system_libraries{};
   std::string measure{};  ///< What its weights are, in words. Only the same can be compared.
   bool counts_waiting = false;
+  SampleTree lines{};
 };
 
 WeighedProfile weigh(const Profile& profile, const std::string& wanted,
@@ -80,6 +81,7 @@ class DiffRun {
       : job_(job),
         metric_(wanted_metric(job.metric, job.cpu)),
         format_(job.output.empty() ? nullptr : &diff_format_of(job.output)),
+        sources_(job.source),
         session_(symbolicator),
         batch_(open_inputs(session_, std::vector{job.before, job.after})),
         parts_(batch_.files.size()) {
@@ -98,7 +100,11 @@ class DiffRun {
           if (job_.split_pages) {
             settle_parts(item.profile, parts_[item.index], item.report.warnings);
           }
-          return weigh(item.profile, metric_, parts_[item.index]);
+          WeighedProfile own = weigh(item.profile, metric_, parts_[item.index]);
+          if (format_ != nullptr && format_->shows_lines && item.file.input != 0) {
+            own.lines = SampleTree(item.profile, own.tree.metric().name);
+          }
+          return own;
         },
         [&](std::size_t index, WeighedProfile own) { take(index, std::move(own)); });
     comparer_.compare(comparison_);
@@ -129,6 +135,7 @@ class DiffRun {
                       "compare",
                       own.measure, measure_));
     }
+    lines_after_.add(own.lines);
     counts_waiting_ |= own.counts_waiting;
     const InputFile& file = batch_.files[index];
     PageNamer& namer = namers_.at(file.input);
@@ -169,7 +176,7 @@ class DiffRun {
     try {
       std::string bytes;
       StringSink sink(bytes);
-      format_->write({comparison_, comparer_, title}, sink);
+      format_->write({comparison_, comparer_, title, lines_after_, sources_}, sink);
       sink.finish();
       write_file_atomically(job_.output, bytes);
       comparison_.report.output = job_.output;
@@ -181,11 +188,13 @@ class DiffRun {
   const DiffJob& job_;
   std::string metric_;
   const DiffFormat* format_;
+  SourceFinder sources_;
   Session session_;
   const Batch batch_;
   std::vector<std::vector<Part>> parts_;  ///< Of each file.
   std::array<PageNamer, 2> namers_;
   Comparer comparer_;
+  SampleTree lines_after_;
   std::string measure_;
   bool counts_waiting_ = false;
   Comparison comparison_;

@@ -32,7 +32,7 @@ void write_markdown(const DiffSubject& subject, Sink& out) {
 
 const DiffFormat& diff_format_of(std::string_view path) {
   static constexpr DiffFormat formats[] = {
-      {".svg", write_diff_svg}, {".html", write_diff_html}, {".md", write_markdown}};
+      {".svg", write_diff_svg}, {".html", write_diff_html, true}, {".md", write_markdown}};
   for (const DiffFormat& format : formats) {
     if (ends_with_ignoring_case(path, format.extension)) {
       return format;
