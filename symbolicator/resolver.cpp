@@ -1,5 +1,7 @@
 #include "symbolicator/resolver.h"
 
+#include <set>
+
 #include "symbolicator/apply.h"
 #include "symbolicator/finder.h"
 #include "symbolicator/rebase.h"
@@ -98,6 +100,23 @@ void make_relative(std::vector<Request>& requests, Profile& profile) {
   }
 }
 
+/// For each module that the recording has symbols of, the addresses that they name, rising. It is
+/// simpleperf that stores symbols, and the kernel's come from kallsyms.
+IndexedVector<LibraryIndex, std::set<std::uint64_t>> named_by_recording(const Profile& profile) {
+  IndexedVector<LibraryIndex, std::set<std::uint64_t>> named(profile.libraries.size());
+  const bool stores_symbols = profile.meta.product == "simpleperf";
+  for (const StackTable& table : profile.stack_tables) {
+    for (const FrameRow& frame : table.frames) {
+      if (const LibraryIndex library = frame.address.library();
+          library && frame.function &&
+          (stores_symbols || profile.libraries[library].kind == LibraryKind::kernel)) {
+        named[library].insert(frame.address.value());
+      }
+    }
+  }
+  return named;
+}
+
 }  // namespace
 
 ProfileSymbols resolve(Session& session, const SourceChain& own_sources, Profile& profile,
@@ -119,6 +138,7 @@ ProfileSymbols resolve(Session& session, const SourceChain& own_sources, Profile
                                                   look_up(table, profile, finder, request);
                                             });
   });
+  const auto recorded = named_by_recording(profile);
   make_relative(requests, profile);
   apply_symbols(symbols, profile, session.budget);
 
@@ -134,6 +154,12 @@ ProfileSymbols resolve(Session& session, const SourceChain& own_sources, Profile
     std::vector<std::uint64_t> answered;
     for (const Symbol& symbol : symbols[request.library].found) {
       answered.push_back(symbol.address);
+    }
+    if (ModuleReport& report = request.located.report;
+        report.status == ModuleStatus::missing && !recorded[request.library].empty()) {
+      report.status = ModuleStatus::resolved;
+      report.source = report.file = "the recording";
+      answered.assign(recorded[request.library].begin(), recorded[request.library].end());
     }
     tally.add(modules[request.library], request.located, request.addresses, answered,
               counts.by_library[request.library]);

@@ -323,5 +323,7 @@ def test_simpleperfs_own_symbols_and_java_frames(symbolicate):
         "Main.run;Alloc": 1,
         "draw(int);Invoke;libgame.so+0x2010": 1,
     }
+    module = read(symbolicate, recording.file()).modules["libgame.so"]
+    assert (module["status"], module["resolved"], module["addresses"]) == ("resolved", 1, 2)
     Path("game.sym").write_text(f"MODULE Linux arm64 {'A' * 32}0 libgame.so\nFUNC 2010 4 0 jump\n")
     assert read(symbolicate, recording.file(), "-s", "game.sym").leaves["jump"] == 1
