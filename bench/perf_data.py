@@ -16,7 +16,7 @@ from bench.harness import PROGRAM, WORK, Skip, Table, check, measure, require_pr
 
 FOLDER = WORK / "perf-data"
 # The compiler's flags, the recorder's, and the milliseconds to run for.
-RECORDINGS = {
+RECORDINGS: dict[str, tuple[list[str], list[str], int]] = {
     "frame pointers": (["-fno-omit-frame-pointer"], ["-F", "20000", "-g"], 12_000),
     "stack copies": ([], ["-F", "2000", "--call-graph", "dwarf"], 6_000),
 }
@@ -32,7 +32,8 @@ def recording(kind: str, times: int) -> Path:
         if not source.exists():
             raise Skip("SYMBOLICATE_CONFORMANCE_DIR does not name the conformance data")
         FOLDER.mkdir(parents=True, exist_ok=True)
-        subprocess.run(["g++", "-O2", "-g", *flags, source, "-o", program, "-pthread"], check=True)
+        compiler = ["g++", "-O2", "-g", *flags, "-pthread"]
+        subprocess.run([*compiler, str(source), "-o", str(program)], check=True)
     if not path.exists():
         command = [require_program("perf"), "record", "-q", "-N", "-e", "cpu-clock", *options]
         command += ["-o", f"{path}.part", str(program), str(milliseconds * times)]
