@@ -52,10 +52,9 @@ class JobRun {
                        selects_all(job_.selection) && steps_.metric.empty();
     steps_.inspect = [&](Item& item) {
       if (steps_.for_rewriting && !item.profile.rewriter) {
-        throw UsageError(
-            item.file.file.location +
-            ": the format `original` cannot rewrite this input; use processed, folded, "
-            "pprof, flamegraph or html");
+        throw UsageError(item.file.file.location +
+                         ": the format `original` cannot rewrite this input; use processed, jslb, "
+                         "folded, pprof, flamegraph or html");
       }
       if (job_.split_pages) {
         parts[item.index] = find_parts(item.profile);

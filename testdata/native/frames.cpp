@@ -25,7 +25,7 @@ void on_alarm(int) {
   auto* variable = static_cast<volatile char*>(alloca(size));
   variable[0] = fixed[0];
   spin(2000);
-  sink = variable[0];
+  sink = static_cast<unsigned char>(variable[0]);
 }
 
 [[gnu::noinline]] int deep(int levels) {

@@ -77,7 +77,7 @@ def test_virtual_addresses(symbolicate, kind):
 def test_a_build_id_does_for_a_debug_id(symbolicate, style):
     file = native.elf("build/libpond.so", build_id=style)
     build, dive = native.build_id(file), hex(native.symbols(file)["dive"][0])
-    symbolicate("dump-syms", file, "--store", "store")
+    symbolicate("dump-syms", file, "--store", "store", "--id", build)
     for module in (
         [file, "--id", build],
         [f"libpond.so/{build}", "-s", "build"],

@@ -14,7 +14,7 @@ class FunctionNames {
   explicit FunctionNames(const Entries& entries) : entries_(entries) {}
 
   /// Of a function or an inlined call; perhaps mangled. Empty if it has none.
-  [[nodiscard]] std::string of(const Entry& function);
+  [[nodiscard]] std::string of(const Entry& entry);
 
  private:
   /// What an entry and those that it refers to say.
