@@ -4,11 +4,36 @@
 
 #include "base/scan.h"
 #include "formats/profiles/perf/paths.h"
+#include "symbolicate/error.h"
 
 namespace symbolicate::perf_data {
 
+EarlyKallsyms::EarlyKallsyms(const Survey& survey, const SideFiles& side_files,
+                             ThreadBudget& budget) {
+  if (!survey.has_kernel_samples || !survey.kallsyms.empty() ||
+      side_files.given().contains("kallsyms")) {
+    return;
+  }
+  if (const auto own = side_files.own_kallsyms(survey.features.build_id(perf::kernel_name))) {
+    reading_ = budget.start([this, file = *own] {
+      try {
+        list_.emplace(*file.open());
+      } catch (const Error&) {
+        list_.reset();  // `KernelNames` tries again, and reports it.
+      }
+    });
+  }
+}
+
+std::optional<Kallsyms> EarlyKallsyms::take() {
+  if (reading_) {
+    reading_->wait();
+  }
+  return std::move(list_);
+}
+
 KernelNames::KernelNames(Recording& recording, const Survey& survey, const SideFiles& side_files,
-                         const MapRecord& kernel_map) {
+                         const MapRecord& kernel_map, EarlyKallsyms& early) {
   if (!survey.kallsyms.empty()) {
     list_.emplace(*stream_of(survey.kallsyms));
     return;
@@ -23,7 +48,10 @@ KernelNames::KernelNames(Recording& recording, const Survey& survey, const SideF
   if (!file) {
     return;
   }
-  side_files.read(*file, [&](Stream& text) { list_.emplace(text); });
+  list_ = early.take();
+  if (!list_) {
+    side_files.read(*file, [&](Stream& text) { list_.emplace(text); });
+  }
   if (!list_) {
     return;
   }

@@ -31,12 +31,13 @@ std::optional<std::uint64_t> relative_address(const EmbeddedFile& file, std::uin
 }  // namespace
 
 Names::Names(Recording& recording, Tracker& tracker, const Survey& survey, Modules& modules,
-             const SideFiles& side_files)
+             const SideFiles& side_files, ThreadBudget& budget)
     : recording_(recording),
       tracker_(tracker),
       survey_(survey),
       modules_(modules),
-      side_files_(side_files) {
+      side_files_(side_files),
+      early_kallsyms_(survey, side_files, budget) {
   for (const auto& [path, file] : modules.embedded_files()) {
     if (const auto name = parse_side_file_name(path);
         name && file.type == EmbeddedFile::Type::symbol_map) {
@@ -111,7 +112,7 @@ std::string_view Names::kernel_name(const Site& site, bool is_in_module) {
     }
   }
   if (!kernel_names_) {
-    kernel_names_.emplace(recording_, survey_, side_files_, modules_.kernel_map());
+    kernel_names_.emplace(recording_, survey_, side_files_, modules_.kernel_map(), early_kallsyms_);
   }
   return kernel_names_->name_at(site.address(), is_in_module);
 }

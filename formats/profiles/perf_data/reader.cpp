@@ -183,7 +183,7 @@ class RecordReader {
   SideFiles side_files_{recording_, context_, survey_.features};
   Modules modules_{tracker_, survey_, context_.finder};
   AnnouncedFiles announced_{recording_, tracker_, survey_, modules_, side_files_};
-  Names names_{recording_, tracker_, survey_, modules_, side_files_};
+  Names names_{recording_, tracker_, survey_, modules_, side_files_, context_.budget};
   Unwinding unwinding_{tracker_, survey_, modules_, context_.finder};
   JavaStacks java_{tracker_, modules_, names_};
   Stacks stacks_{recording_, tracker_, survey_, unwinding_, java_};

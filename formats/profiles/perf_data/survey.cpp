@@ -106,6 +106,7 @@ class Surveyor {
     if (perf::EventUse& use = survey_.events[sample->attribute]; use.samples++ == 0) {
       use.first_period = static_cast<double>(sample->period);
     }
+    survey_.has_kernel_samples |= record.is_of_kernel();
     survey_.sampled_pids.insert(sample->stamp.task.pid);
     if (const auto time = sample->stamp.time; time && *time < perf::latest_real_time) {
       survey_.first_time = std::min(survey_.first_time.value_or(*time), *time);

@@ -46,6 +46,7 @@ struct Survey {
   std::optional<std::uint64_t> first_time{};  ///< Of the samples; none if they have no times.
   std::uint64_t last_time = 0;
   bool has_switches = false;
+  bool has_kernel_samples = false;
   std::vector<Warning> warnings{};
 
   /// Whether times are those of CLOCK_MONOTONIC, as in jitdumps and marker files.
