@@ -46,11 +46,14 @@ class Symbolicator(Client):
         format: _Format | None = None,
         gzip: bool = False,
         split_pages: bool = False,
+        source_dirs: Sequence[Path] = (),
+        source_mappings: Sequence[str] = (),
         **settings: _Setting,
     ) -> Report:
         """Symbolicates each profile, and stores it in `output` or passes it to `on_output`."""
         own = dict(output=output, format=format, gzip=gzip, split_pages=split_pages)
-        return self._call("run", inputs, {**own, **settings}, on_output=on_output).report
+        more = dict(source_dirs=source_dirs, source_mappings=source_mappings, **settings)
+        return self._call("run", inputs, {**own, **more}, on_output=on_output).report
 
     def merge(
         self,
@@ -61,11 +64,14 @@ class Symbolicator(Client):
         by_name: bool = False,
         format: _Format | None = None,
         gzip: bool = False,
+        source_dirs: Sequence[Path] = (),
+        source_mappings: Sequence[str] = (),
         **settings: _Setting,
     ) -> Report:
         """Joins the profiles into one: side by side, or `by_name` summed thread by thread."""
         own = dict(output=output, by_name=by_name, format=format, gzip=gzip)
-        return self._call("merge", inputs, {**own, **settings}, on_output=on_output).report
+        more = dict(source_dirs=source_dirs, source_mappings=source_mappings, **settings)
+        return self._call("merge", inputs, {**own, **more}, on_output=on_output).report
 
     def read(self, inputs: Inputs, **settings: _Setting) -> Profiles:
         """Yields each symbolicated profile in turn, while the next ones are being read."""
@@ -192,10 +198,13 @@ class Symbolicator(Client):
         port: int = 0,
         base_path: str | None = None,
         max_request_bytes: int | None = None,
+        source_dirs: Sequence[Path] = (),
+        source_mappings: Sequence[str] = (),
     ) -> Server:
         """Starts a symbol server, which offers `profile` too. Returns once it listens."""
         own = dict(profile=profile, host=host, port=port, base_path=base_path)
-        every: dict[str, object] = {**own, "max_request_bytes": max_request_bytes}
+        sources = dict(source_dirs=source_dirs, source_mappings=source_mappings)
+        every: dict[str, object] = {**own, **sources, "max_request_bytes": max_request_bytes}
 
         def work(call: Call, give: Callable[[dict[str, Any]], None]) -> Report:
             return self._call(

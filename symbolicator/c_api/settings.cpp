@@ -55,7 +55,8 @@ void set_option(Options& options, std::string_view name, std::string_view value)
 
 bool set_field(const Setting& set, Job& job) {
   return set("output", job.output) || set("format", job.format) || set("gzip", job.gzip) ||
-         set("split_pages", job.split_pages) || set_weighing(set, job) || set_shared(set, job);
+         set("split_pages", job.split_pages) || set_source_access(set, job.source) ||
+         set_weighing(set, job) || set_shared(set, job);
 }
 
 bool set_field(const Setting& set, MergeJob& job) {
@@ -104,7 +105,8 @@ bool set_field(const Setting& set, CacheJob& job) {
 
 bool set_field(const Setting& set, ServerOptions& job) {
   return set("profile", job.profile) || set("host", job.host) || set("port", job.port) ||
-         set("base_path", job.base_path) || set("max_request_bytes", job.max_request_bytes);
+         set("base_path", job.base_path) || set("max_request_bytes", job.max_request_bytes) ||
+         set_source_access(set, job.source);
 }
 
 }  // namespace symbolicate::c_api

@@ -155,7 +155,8 @@ def test_every_setting_of_the_cpp_api_is_there(api):
     job |= dict.fromkeys(["thread", "process", "focus", "ignore", "hide"], "main")
     job |= {"between": ("a", "b"), "range": (0, 5), "metric": "samples", "min_coverage": 0}
     job |= {"inputs": "profiles.zip", "output": "out/", "on_output": None, "format": "jslb"}
-    assert set(job) == fields_of("job.h", "Job", "Selection", "Gates") - {"selection", "gates"}
+    groups = {"selection", "gates", "source"}
+    assert set(job) | groups == fields_of("job.h", "Job", "Selection", "Gates")
 
     names = {"abi": "x86", "sysroot": "symbols", "cache_dir": "c", "encoding": "utf-8"}
     names |= {"worker": "profiles.zip", "apks": ["profiles.zip"], "offline": True}

@@ -13,7 +13,7 @@ from support.paths import TESTDATA
 from support.recordings import harness_test, leaves, load, process, save, save_counts
 from support.recordings import steady, thread
 from support.servers import Mock
-from support.sources import debug_id, sym
+from support.sources import debug_id, sym, write
 
 DEMO = TESTDATA / "demo"
 
@@ -76,6 +76,25 @@ def test_show(api, symbolicate):
     assert [it.address for it in listing.instructions if it.self] == ["0x1004"]
     flags = ("arm64", "profiles.zip", "-s", "symbols", "--asm", "--json")
     assert_has(listing, json.loads(symbolicate("show", *flags).out))
+
+
+def test_source_is_read_only_where_that_is_allowed(api):
+    text = "".join(f"statement_{line}\n" for line in range(1, 10))
+    write("src", {"pond.c": text.encode()})
+    symbolicator = api.Symbolicator(symbols=["symbols"])
+    assert symbolicator.show("arm64", "profiles.zip").source == []
+    (excerpt,) = symbolicator.show("arm64", "profiles.zip", source_mappings=["/src=src"]).source
+    assert excerpt.lines[6 - excerpt.first_line] == "statement_6"
+
+    symbolicator.run("profiles.zip", "without.html")
+    symbolicator.run("profiles.zip", "with.html", source_dirs=["src"])
+    assert Path("with.html").stat().st_size > Path("without.html").stat().st_size
+
+    place = {"debugName": "libpond.so", "debugId": debug_id(4), "moduleOffset": "0x1004"}
+    body = json.dumps(place | {"file": "/src/pond.c"}).encode()
+    with symbolicator.serve(source_dirs=[Path("src")]) as server:
+        with urllib.request.urlopen(server.url + "/source/v1", body) as reply:
+            assert json.load(reply)["source"] == text
 
 
 def test_check(api):
