@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "base/errors.h"
+#include "base/text.h"
 #include "formats/profiles/advice.h"
 #include "formats/profiles/foreign.h"
 #include "formats/profiles/reader.h"
@@ -193,11 +194,12 @@ class Pipeline {
   /// For a zip or directory that gave no usable profile, but holds a recording to convert first.
   void advise(std::size_t input, std::size_t first, Report& report) const {
     const OpenInput& open = batch_.inputs[input];
-    const auto has_failed = [](const ProfileReport& it) {
-      return it.status == ProfileStatus::failed;
+    // A Windows trace that was read and then failed has given its own reason.
+    const auto leaves_open = [](const ProfileReport& it) {
+      return it.status == ProfileStatus::failed && !ends_with_ignoring_case(it.member, ".etl");
     };
     if (!open.is_collection ||
-        !std::ranges::all_of(std::span(report.profiles).subspan(first), has_failed)) {
+        !std::ranges::all_of(std::span(report.profiles).subspan(first), leaves_open)) {
       return;
     }
     for (const InputFile& file : batch_.files) {

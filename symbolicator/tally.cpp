@@ -129,7 +129,8 @@ void Tally::finish(Report& report) const {
         {"no-module",
          fmt::format(
              "{:.1f}% of the frames lie in no module that the recording lists, so no symbols can "
-             "name them; for JIT code, have its runtime write a perf map or a jitdump",
+             "name them; most likely they are JIT code (under Linux perf, have its runtime write "
+             "a perf map or a jitdump)",
              bare),
          true});
   }

@@ -6,6 +6,9 @@
 namespace symbolicate {
 
 std::string advice_for_file(std::string_view head) {
+  if (head.starts_with("version https://git-lfs.github.com/spec/")) {
+    return "it is only a Git LFS pointer; get the file itself with: git lfs pull";
+  }
   if (contains(trim(head), "\r") &&
       head.find_first_of(std::string_view("\n\0", 2)) == std::string_view::npos) {
     return R"(its lines end in a carriage return alone; convert it with: tr '\r' '\n')";

@@ -10,6 +10,7 @@
 #include "symbolicator/transforms/cut.h"
 #include "symbolicator/transforms/filter.h"
 #include "symbolicator/transforms/landmarks.h"
+#include "symbolicator/views/markup.h"
 
 namespace symbolicate {
 namespace {
@@ -26,13 +27,14 @@ IndexedVector<ProcessIndex, std::string> sites_of(const Profile& profile) {
   return sites;
 }
 
-std::string list_threads(const Profile& profile) {
+/// The names that a selection can match: of each process, with its threads or without.
+std::string list_choices(const Profile& profile, bool with_threads) {
   constexpr std::size_t most_characters = 300;
   const auto sites = sites_of(profile);
   std::set<std::string> names;
   for (const Thread& thread : profile.threads) {
     const std::string& site = sites[thread.process];
-    names.insert(thread.name + " in " +
+    names.insert((with_threads ? thread.name + " in " : "") +
                  std::string(process_label(profile.processes[thread.process])) +
                  (site.empty() ? "" : " (" + site + ")"));
   }
@@ -40,7 +42,7 @@ std::string list_threads(const Profile& profile) {
   for (const std::string& name : names) {
     list += (list.empty() ? "" : ", ") + name;
   }
-  return list.size() > most_characters ? list.substr(0, most_characters) + "..." : list;
+  return shorten(list, most_characters);
 }
 
 void narrow(const std::vector<Landmark>& intervals, const std::string& markers, Scope& scope) {
@@ -147,7 +149,9 @@ void Selector::choose_threads(const Profile& profile, Scope& scope) const {
     has_any = has_any || scope.has_thread.back();
   }
   if (!has_any) {
-    throw Error("no thread is selected; it has " + list_threads(profile));
+    throw Error(selection_.thread.empty()
+                    ? "no process is selected; it has " + list_choices(profile, false)
+                    : "no thread is selected; it has " + list_choices(profile, true));
   }
 }
 

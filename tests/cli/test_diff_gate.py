@@ -1,6 +1,7 @@
 """What diff pairs, what it refuses to compare, and what its gate says that it did not check."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -151,3 +152,24 @@ def test_unlike_measures_are_not_compared(symbolicate):
     result = json.loads(printed)
     assert (result["unit"], result["pages"][0]["after"]) == ("samples", 10)
     symbolicate("diff", "fast.json", "cpu.json", "--cpu", code=1)
+
+
+def test_top_level_code_pairs_whatever_the_number_of_its_source(symbolicate):
+    for run in range(5):
+        for side, count, source in ("before", 200, run), ("after", 500, 5 + run):
+            samples = steady(f"http://a.test/a.js[{source}]", 0, count + run)
+            save(f"{side}/run{run}.json", process(thread(samples)))
+    causes = compare(symbolicate, "--js-only")["causes"]
+    assert [(it["script"], it["change"]) for it in causes] == [("http://a.test/a.js", 300)]
+
+
+def test_a_gate_that_fails_by_causes_gives_their_figure(symbolicate):
+    for run, noise in enumerate([100, 1500, 700, 1900, 300]):
+        save_counts(f"before/run{run}.json", {"f": 100, "g": noise, "h": 500, "i": 500})
+        save_counts(f"after/run{run}.json", {"f": 600, "g": noise - 90, "h": 500, "i": 500})
+    result = symbolicate("diff", "before", "after", "--fail-above", 5, "-o", "a.md", code=3)
+    reason = "within noise, but its causes make it 25.0% slower"  # 500 of 2,000.
+    assert reason in result.err
+    assert reason in Path("a.md").read_text().split("<details>")[0]
+    # The verdict is of the self time, so it stands before the change of the total.
+    assert re.search(r"\+500 +\+500\.0% +slower +\+500 ", result.out)

@@ -149,6 +149,20 @@ def test_a_trace_in_a_zip_gzipped_or_on_standard_input(symbolicate):
     assert "leaf" in symbolicate("top", "-", *SYMBOLS, stdin=busy(3).file()).out
 
 
+def test_an_unknown_process_gets_one_error_that_lists_the_processes(symbolicate):
+    with zipfile.ZipFile("trace.zip", "w") as archive:
+        archive.writestr("trace.etl", busy(3).file())
+    error = symbolicate("top", "trace.zip", "--process", "other.exe", code=1).err
+    assert error.count("error:") == 1 and "no process is selected; it has app.exe" in error
+
+
+def test_a_git_lfs_pointer_is_called_one(symbolicate):
+    pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'0' * 64}\nsize 9\n"
+    Path("trace.etl").write_text(pointer)
+    for command in "top", "io":
+        assert "git lfs pull" in symbolicate(command, "trace.etl", code=1).err
+
+
 def samples_in(buffer):
     return buffer.count(pack("BBHH", 0x11, 0xC0, 32, 0x0F2E))
 

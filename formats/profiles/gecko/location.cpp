@@ -47,7 +47,21 @@ bool parse_native(std::string_view text, FrameRow& frame, FunctionTable& functio
   return true;
 }
 
+/// The last of a chain of scripts that loaded each other: "A -> B".
+std::string_view last_script(std::string_view chain) {
+  const std::size_t arrow = chain.rfind(" -> ");
+  return arrow == npos ? chain : chain.substr(arrow + 4);
+}
+
+/// A scheme, one colon and no space, unlike a label such as "Class::method" or "Load URL".
+bool is_bare_url(std::string_view text) {
+  const std::size_t colon = text.find_first_not_of("abcdefghijklmnopqrstuvwxyz-");
+  return colon != npos && colon > 0 && text[colon] == ':' &&
+         !text.substr(colon).starts_with("::") && !contains(text, " ");
+}
+
 /// "F (URL:line:column)" or "URL:line:column", the column optional, then an optional "[source]".
+/// A script's top-level code is "URL[source]".
 bool parse_script(std::string_view text, std::span<const SourceIndex> sources, FrameRow& frame,
                   FunctionTable& functions) {
   std::optional<std::uint32_t> source;
@@ -58,21 +72,15 @@ bool parse_script(std::string_view text, std::span<const SourceIndex> sources, F
       return false;
     }
   }
-  const bool is_named = text.ends_with(')');
-  const std::size_t open = is_named ? text.rfind(" (") : 0;
-  if (open == npos) {
+  const std::size_t open = text.ends_with(')') ? text.rfind(" (") : npos;
+  const bool is_named = open != npos;
+  std::string_view url = last_script(is_named ? text.substr(open + 2, text.size() - open - 3) : text);
+  if (const auto last = take_last_number(url, ':')) {
+    const auto before_last = take_last_number(url, ':');
+    frame.function_line = before_last.value_or(*last);
+    frame.function_column = before_last ? *last : 0;
+  } else if (is_named || !source || !is_bare_url(url)) {
     return false;
-  }
-  std::string_view url = is_named ? text.substr(open + 2, text.size() - open - 3) : text;
-  const auto last = take_last_number(url, ':');
-  if (!last) {
-    return false;
-  }
-  const auto before_last = take_last_number(url, ':');
-  frame.function_line = before_last.value_or(*last);
-  frame.function_column = before_last ? *last : 0;
-  if (const std::size_t arrow = url.rfind(" -> "); arrow != npos) {
-    url.remove_prefix(arrow + 4);
   }
   frame.file = functions.names.intern(url);
   frame.source = source && *source < sources.size() ? sources[*source] : SourceIndex();

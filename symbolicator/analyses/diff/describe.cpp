@@ -103,8 +103,8 @@ void describe_functions(Document& document, const std::string& title,
                {"After"},
                {"Change"},
                {""},
-               {"Total change"},
                {"", ColumnKind::words},
+               {"Total change"},
                {"In", ColumnKind::name},
                {"Function", ColumnKind::name}}};
   for (const FunctionChange* function : chosen | std::views::take(rows)) {
@@ -113,8 +113,8 @@ void describe_functions(Document& document, const std::string& title,
                           {format_amount(self.after)},
                           difference_of(self),
                           {relative_change(self), tone_of(self)},
-                          difference_of(total),
                           verdict_of(judged(*function)),
+                          difference_of(total),
                           home_cell(library, script),
                           {name}});
   }
@@ -269,12 +269,14 @@ void describe_changes(Document& document, const std::vector<FunctionChange>& fun
 void describe_method(Document& document, const Comparison& comparison) {
   const bool has_intervals = std::ranges::any_of(
       comparison.pages, [](const PageChange& it) { return it.total.margin.has_value(); });
+  // Rounded down, as in the summary, so that 100% means all.
+  const double coverage = std::floor(comparison.report.coverage * 10 + 1e-9) / 10;
   document.paragraph(
       (has_intervals
            ? fmt::format("Verdicts hold with {}% confidence, allowing for the many tests made.",
                          comparison.confidence)
            : "Repeats are profiles whose paths differ only in runN, cycle_N or the like.") +
-          fmt::format(" {:.1f}% of native frames have names.", comparison.report.coverage),
+          fmt::format(" {:.1f}% of native frames have names.", coverage),
       Tone::muted);
 }
 

@@ -32,6 +32,18 @@ bool has_empty_run(const PageChange& page) {
   return std::ranges::count(page.runs.before, 0.0) + std::ranges::count(page.runs.after, 0.0) > 0;
 }
 
+/// Gives the figure that fails the gate: that of the total only if it is beyond noise.
+std::string describe_rise(const PageChange& page, double by_causes) {
+  const auto share = [&](double rise) {
+    return page.total.before > 0 ? fmt::format("{:.1f}%", 100 * rise / page.total.before)
+                                 : std::string("infinitely");
+  };
+  return page.total.significant()
+             ? fmt::format("{} is {} slower", page.name, share(page.total.difference()))
+             : fmt::format("the total of {} is within noise, but its causes make it {} slower",
+                           page.name, share(by_causes));
+}
+
 /// A run that lost samples looks fast.
 void check_profiles(Report& report) {
   PageNames cut_short;
@@ -95,10 +107,8 @@ void check_gate(double most_percent, Comparison& comparison) {
     // Other threads' noise may drown in the total what is plain in the functions.
     if (page.total.difference() > allowed &&
         (page.total.significant() || explained[page.name] > allowed)) {
-      const double percent = 100 * page.total.difference() / page.total.before;
       report.failed_gates.push_back(fmt::format(
-          "{} is {} slower, more than the {}% allowed", page.name,
-          page.total.before > 0 ? fmt::format("{:.1f}%", percent) : "infinitely", most_percent));
+          "{}, more than the {}% allowed", describe_rise(page, explained[page.name]), most_percent));
     } else if (!page.total.significant() && page.total.high > allowed &&
                (most_percent > 0 || page.total.difference() > 0)) {
       noisy.push_back(page.name);

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/text.h"
 #include "symbolicator/analyses/diff/describe.h"
 #include "symbolicator/analyses/tables.h"
@@ -12,6 +14,19 @@ namespace {
 void describe_verdict(Document& document, const Comparison& comparison) {
   const Cell verdict = verdict_of(comparison);
   document.paragraph(verdict.text, verdict.tone);
+}
+
+void describe_failed_gates(Document& document, const Report& report, std::size_t rows) {
+  Table table{{{"Why the gate failed", Column::Kind::prose}}};
+  for (std::size_t row = 0; row < std::min(rows, report.failed_gates.size()); ++row) {
+    table.rows.push_back({{report.failed_gates[row]}});
+  }
+  if (report.failed_gates.size() > rows) {
+    table.rows.push_back({{fmt::format("and {} more", report.failed_gates.size() - rows)}});
+  }
+  if (!table.rows.empty()) {
+    document.table(table);
+  }
 }
 
 /// Adds what `describe` says, if anything, as a section that opens on a click.
@@ -46,6 +61,7 @@ std::string to_markdown(const Comparison& comparison) {
   constexpr std::size_t rows = 8;
   MarkdownDocument document;
   describe_verdict(document, comparison);
+  describe_failed_gates(document, comparison.report, causes);
   describe_causes(document, comparison, causes);
   describe_pages(document, comparison, rows);
   add_folded(document.text, "Paths of the causes",
