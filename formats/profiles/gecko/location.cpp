@@ -74,7 +74,8 @@ bool parse_script(std::string_view text, std::span<const SourceIndex> sources, F
   }
   const std::size_t open = text.ends_with(')') ? text.rfind(" (") : npos;
   const bool is_named = open != npos;
-  std::string_view url = last_script(is_named ? text.substr(open + 2, text.size() - open - 3) : text);
+  std::string_view url =
+      last_script(is_named ? text.substr(open + 2, text.size() - open - 3) : text);
   if (const auto last = take_last_number(url, ':')) {
     const auto before_last = take_last_number(url, ':');
     frame.function_line = before_last.value_or(*last);

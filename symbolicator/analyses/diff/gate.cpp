@@ -107,8 +107,9 @@ void check_gate(double most_percent, Comparison& comparison) {
     // Other threads' noise may drown in the total what is plain in the functions.
     if (page.total.difference() > allowed &&
         (page.total.significant() || explained[page.name] > allowed)) {
-      report.failed_gates.push_back(fmt::format(
-          "{}, more than the {}% allowed", describe_rise(page, explained[page.name]), most_percent));
+      report.failed_gates.push_back(fmt::format("{}, more than the {}% allowed",
+                                                describe_rise(page, explained[page.name]),
+                                                most_percent));
     } else if (!page.total.significant() && page.total.high > allowed &&
                (most_percent > 0 || page.total.difference() > 0)) {
       noisy.push_back(page.name);
