@@ -108,6 +108,15 @@ def test_the_view_follows_a_match_and_a_reset(view, browser, output):
     assert is_in_sight(browser, ".frame", "all")
 
 
+def test_a_match_too_narrow_for_a_label_is_marked(view, browser):
+    view("a.html", save_counts("in.json", {"needle": 1, "rest": 99}))
+    browser.press("/", "needle")
+    mark, frame = browser.box(".frames path"), browser.box(".frame[aria-label=needle]")
+    assert [mark[it] for it in ("x", "y", "width")] == pytest.approx(
+        [frame[it] for it in ("x", "y", "width")], abs=2
+    )
+
+
 @both_outputs
 def test_a_tooltip_at_the_bottom_edge_shows_whole(view, browser, output):
     view(output, save_counts("in.json", {";".join(f"f{depth}" for depth in range(200)): 1}))

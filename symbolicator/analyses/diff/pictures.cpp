@@ -126,14 +126,15 @@ void write_diff_svg(const DiffSubject& subject, Sink& out) {
   data.end_pages();
   data.views.write_tables(data.writer);
 
-  // As `isRealChange` in `views/script/data/colours.js`.
+  // The frames from which `views/script/data/colours.js` spreads its colours.
   const auto is_real = [&](const NameTable::Entry& function, double change) {
     if (!has_tests) {
       return std::abs(change) > 0.002 * total.before;
     }
     const auto known = real.find(data.views.function(function));
-    return known != real.end() &&
-           change / known->second >= (function.kind == NameKind::address ? 0.5 : 0.1);
+    return known != real.end() && change / known->second >= 0.1 &&
+           (function.kind != NameKind::address ||
+            std::ranges::count(comparison.causes, function.name, &Cause::name) > 0);
   };
   const std::string subtitle = fmt::format("From {} to {} {} per run; red rose and blue fell. {}",
                                            format_amount(total.before), format_amount(total.after),

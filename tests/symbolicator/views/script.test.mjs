@@ -37,7 +37,7 @@ function sceneOf(counts, state = {}, page = {}) {
       node = paths.indexOf(path);
     }
     [stacks.self[0][node], stacks.self[1][node]] = [weight].flat();
-    data.comparison = Array.isArray(weight);
+    data.comparison = Array.isArray(weight) && { causes: [] };
   }
   data.pages = [{ name: "", stacks, ...page }];
   return script.buildScene(script.decode(data), { ...script.parseState(""), ...state }, data.pages[0]);
@@ -113,8 +113,8 @@ test("callees are in order, and narrow neighbours share a box", () => {
 });
 
 test("only the frames that carry a significant change have colour", () => {
-  const counts = { "f": [10, 10], "m;f;h": [100, 0], "m;f;k": [1, 0], "g;f": [12, 10], "noisy": [300, 100] };
-  const scene = sceneOf(counts, {}, { isTested: true, realChanges: [[1, 103]] });
+  const counts = { "f": [10, 10], "m;f;h": [100, 0], "m;f;k": [1, 0], "g;f": [12, 10], "[x]": [300, 100] };
+  const scene = sceneOf(counts, {}, { isTested: true, realChanges: [[1, 103], [6, 200]] });
   const coloured = scene.nodes.filter((node) => script.painterFor(scene)(node) !== "same");
   assert.deepEqual(coloured.map(pathOf), ["m", "m;f", "m;f;h"]);
 });

@@ -30,7 +30,8 @@ export const choiceOf = (fn) => ({ function: fn ? fn.name : "", in: fn ? fullHom
  * @param {State} state
  */
 export function chosenFunction(model, state) {
-  const named = model.functions.filter((fn) => fn.kind !== "group" && fn.name === state.function);
+  const named = state.function === "" ? [] :
+    model.functions.filter((fn) => fn.kind !== "group" && fn.name === state.function);
   return named.find((fn) => fullHome(fn) === state.in) || (!state.in && named[0]) || null;
 }
 

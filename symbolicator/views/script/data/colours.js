@@ -2,7 +2,7 @@ import { hashText } from "./format.js";
 
 /**
  * Whether a frame has a fair part in a significant change of its function. Where nothing could be
- * tested, any visible change counts. `diff/pictures.cpp` has the same rule.
+ * tested, any visible change counts.
  * @param {Scene} scene
  * @param {Fn} fn
  * @param {number} change
@@ -11,8 +11,7 @@ export function isRealChange(scene, fn, change) {
   if (!scene.realChanges) {
     return Math.abs(change) > 0.002 * scene.nodes[0].totalBefore;
   }
-  // Code without names is all over a graph, so more of its frames have a large change by chance.
-  return change / (scene.realChanges.get(fn.id) || Infinity) >= (fn.kind === "address" ? 0.5 : 0.1);
+  return change / (scene.realChanges.get(fn.id) || Infinity) >= 0.1;
 }
 
 /** @type {(node: CallNode) => number} */
@@ -33,7 +32,11 @@ function realFrames(scene) {
       carried.set(to, change);
     }
   };
-  drawn.filter((node) => isRealChange(scene, node.fn, changeOf(node)))
+  // Code without names is all over a graph, so its sum says little of any one frame.
+  const { comparison } = scene.model.data;
+  const causes = new Set(comparison ? comparison.causes.map((cause) => cause.fn) : []);
+  drawn.filter(({ fn }) => !realChanges || fn.kind !== "address" || causes.has(fn.id))
+    .filter((node) => isRealChange(scene, node.fn, changeOf(node)))
     .forEach((node) => carried.set(node, changeOf(node)));
   if (realChanges) {
     drawn.slice().reverse().forEach((node) => spread(node, node.parent));

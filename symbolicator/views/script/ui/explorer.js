@@ -114,8 +114,8 @@ export class Explorer {
     const matcher = matcherFor(state.search, state.pattern !== "");
     const found = findMatches(scene.model, scene.drawn, matcher || (() => false), this.widthOf);
     const current = (this.matches = found.outermost)[this.matchAt];
-    this.graph.setMarks((box) => (found.marks(box) ? "match" : "") +
-      ((current ? box.node === current : box.node.fn === chosen) && !box.narrow ? " chosen" : ""));
+    this.graph.setMarks(found.marks,
+      (box) => !box.narrow && (current ? box.node === current : box.node.fn === chosen));
     if (this.query.value !== state.search) {
       this.query.value = state.search;
     }

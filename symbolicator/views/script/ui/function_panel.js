@@ -51,28 +51,33 @@ function callsTable(scene, calls, own, go) {
 
 /**
  * The sampled lines of one file with the text around them, or else the start of the function.
- * @param {LineCost[]} lines
+ * @param {string} file
+ * @param {LineCost[]} lines The heaviest first.
  * @param {Record<number, string>} text
  * @param {(weight: number) => string} format
  */
-function sourceListing(lines, text, format) {
+function sourceListing(file, lines, text, format) {
   const costs = new Map(lines.map((it) => [it.frame.line, it]));
   const most = lines.reduce((largest, it) => Math.max(largest, it.total), 0);
   const numbers = Object.keys(text).map(Number).filter((number) => lines.some(({ frame }) =>
     (frame.line ? Math.abs(number - frame.line) <= 2
       : number >= frame.functionLine && number <= frame.functionLine + 15)));
   const beyondEnd = Array.from(costs.keys()).filter((number) => number > 0 && !(number in text));
-  /** @type {(key: "self" | "total") => (number: number) => Node | string} */
-  const weight = (key) => (number) => {
-    const cost = costs.get(number);
-    return cost && cost[key] > 0 ? bar(format(cost[key]), cost[key] / most) : "";
+  /** @type {(title: string, key: "self" | "total") => Column<number>} */
+  const weightColumn = (title, key) => {
+    /** @param {number} number */
+    const weight = (number) => (costs.get(number) || { self: 0, total: 0 })[key];
+    return { title, kind: "number", sortBy: weight,
+      cell: (it) => (weight(it) > 0 ? bar(format(weight(it)), weight(it) / most) : "") };
   };
-  return table([
-    { title: "Total", kind: "number", cell: weight("total") },
-    { title: "Self", kind: "number", cell: weight("self") },
-    { title: "Line", kind: "number muted", cell: String },
+  const { line: hottest } = lines[0].frame;
+  const caption = element("p", "muted", file + (hottest ? ` · most at line ${hottest}` : ""));
+  return element("div", "", caption, table([
+    weightColumn("Total", "total"),
+    weightColumn("Self", "self"),
+    { title: "Line", kind: "number muted", sortBy: (number) => number, cell: String },
     { title: "Source", kind: "name code", cell: (number) => text[number] || "" },
-  ], [...numbers, ...beyondEnd], 200);
+  ], [...numbers, ...beyondEnd], 200));
 }
 
 /**
@@ -100,8 +105,8 @@ function linesSection(scene, fn) {
   return section(
     linesAfter ? "Lines, in all runs after" : fn.kind === "address" ? "Addresses" : "Lines",
     placed.length === 0 && element("p", "muted", "The profile and its symbols give none."),
-    ...Array.from(withText, (file) => element("div", "", element("p", "muted", files[file]),
-      sourceListing(placed.filter((it) => it.frame.file === file), sources[file], format))),
+    ...Array.from(withText, (file) => sourceListing(files[file],
+      placed.filter((it) => it.frame.file === file), sources[file], format)),
     listed.length > 0 && table([
       { title: "Total", kind: "number", sortBy: (it) => it.total,
         cell: (it) => bar(format(it.total), it.total / lines[0].total) },

@@ -21,6 +21,10 @@ export class Graph {
   constructor(listener) {
     this.listener = listener;
     this.sheet = element("div", "frames");
+    const svg = "http://www.w3.org/2000/svg";
+    this.overlay = document.createElementNS(svg, "svg");
+    /** One shape marks all matches without a label: restyling thousands of frames is too slow. */
+    this.smallMatches = this.overlay.appendChild(document.createElementNS(svg, "path"));
     this.element = element("div", "graph", this.sheet);
     this.element.tabIndex = -1;
     this.sheet.setAttribute("role", "tree");
@@ -33,14 +37,18 @@ export class Graph {
     this.frameElements = new Map();
     /** @type {WeakMap<EventTarget, Box>} */
     this.boxes = new WeakMap();
+    /** @type {WeakSet<HTMLElement>} */
+    this.chosen = new WeakSet();
     /** @type {Box | null} The one frame that the Tab key reaches. */
     this.cursor = null;
     this.zoomedDepth = 0;
     this.width = 0;
     /** @type {(node: CallNode) => string} */
     this.paint = () => "";
-    /** @type {(box: Box) => string} */
-    this.mark = () => "";
+    /** @type {(box: Box) => boolean} */
+    this.isMatch = () => false;
+    /** @type {(box: Box) => boolean} */
+    this.isChosen = () => false;
     this.listen();
   }
 
@@ -107,7 +115,7 @@ export class Graph {
     this.paint = paint;
     this.rowElements.clear();
     this.frameElements.clear();
-    this.sheet.replaceChildren();
+    this.sheet.replaceChildren(this.overlay);
     this.sheet.style.height = `${this.rows.length * ROW_HEIGHT}px`;
     this.element.scrollTop = (zoomed.depth - 3) * ROW_HEIGHT;
     this.cursor = this.rows[zoomed.depth][0];
@@ -117,15 +125,31 @@ export class Graph {
     }
   }
 
-  /** @param {(box: Box) => string} mark The frame's further classes. */
-  setMarks(mark) {
-    this.mark = mark;
+  /**
+   * @param {(box: Box) => boolean} isMatch
+   * @param {(box: Box) => boolean} isChosen
+   */
+  setMarks(isMatch, isChosen) {
+    this.isMatch = isMatch;
+    this.isChosen = isChosen;
+    this.drawMarks();
+  }
+
+  drawMarks() {
+    let shape = "";
     this.frameElements.forEach((frame, box) => {
-      const classes = this.classesOf(box);
-      if (frame.className !== classes) {
-        frame.className = classes;
+      const room = box.width * this.width;
+      if (room >= NARROWEST_LABEL) {
+        frame.classList.toggle("match", this.isMatch(box));
+      } else if (this.isMatch(box)) {
+        const [left, width] = [box.left * this.width, Math.max(1, room - 1)].map(Math.round);
+        shape += `M${left} ${box.node.depth * ROW_HEIGHT}h${width}v${ROW_HEIGHT - 1}h${-width}z`;
+      }
+      if (this.isChosen(box) !== this.chosen.has(frame)) {
+        this.chosen[frame.classList.toggle("chosen") ? "add" : "delete"](frame);
       }
     });
+    this.smallMatches.setAttribute("d", shape);
   }
 
   /**
@@ -178,12 +202,9 @@ export class Graph {
       row.style.top = `${depth * ROW_HEIGHT}px`;
       this.rowElements.set(depth, this.sheet.appendChild(row));
     }
-  }
-
-  /** @param {Box} box */
-  classesOf(box) {
-    const colour = box.narrow ? "narrow" : this.paint(box.node);
-    return `frame ${colour} ${box.node.depth < this.zoomedDepth ? "caller" : ""} ${this.mark(box)}`;
+    if (wanted.size > 0) {
+      this.drawMarks();
+    }
   }
 
   /** @param {Box} box */
@@ -192,7 +213,9 @@ export class Graph {
     const room = box.width * this.width;
     const name = box.narrow ? formatCount(box.narrow.length, "narrow frame") : fn.name;
     const label = box.narrow || name.length * CHARACTER_WIDTH < room - 8 ? name : fn.brief;
-    const frame = element("div", this.classesOf(box), room >= NARROWEST_LABEL && label);
+    const colour = box.narrow ? "narrow" : this.paint(box.node);
+    const classes = `frame ${colour}${depth < this.zoomedDepth ? " caller" : ""}`;
+    const frame = element("div", classes, room >= NARROWEST_LABEL && label);
     frame.style.left = `${100 * box.left}%`;
     frame.style.width = `${100 * box.width}%`;
     frame.tabIndex = box === this.cursor ? 0 : -1;
