@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from support.modules import build_library, profile_of, store_of, write_files
+from support.modules import build_library, profile_of, store_path, sym, write_files
 from support.sources import zip_of
 
 
@@ -26,12 +26,14 @@ def coverage_under_limit(symbolicate, limit, modules, addresses, source):
 
 @pytest.mark.parametrize("source", ["store", "symbols.zip"])
 def test_breakpad_files(symbolicate, source):
-    names = [f"lib{number}.so" for number in range(1500)]
+    ids = {f"lib{number}.so": f"{number + 1:032X}0" for number in range(1500)}
+    files = {store_path(name, id): sym(name, id) for name, id in ids.items()}
     if source == "store":
-        write_files(source, store_of(*names))
+        write_files(source, files)
     else:
-        Path(source).write_bytes(zip_of(store_of(*names)))
-    assert coverage_under_limit(symbolicate, 256, names, [0x1004], source) == 100
+        Path(source).write_bytes(zip_of(files))
+    modules = [{"name": name, "breakpadId": id} for name, id in ids.items()]
+    assert coverage_under_limit(symbolicate, 256, modules, [0x1004], source) == 100
 
 
 @pytest.mark.parametrize("source", ["libs", "symbols.zip"])

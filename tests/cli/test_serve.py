@@ -289,7 +289,7 @@ def test_it_serves_the_profile_and_no_other_file():
         assert function_in(served, "libt.so", module["breakpadId"], address) == "outer"
         for path in ("private.txt", "profile.json/../private.txt", "..%2Fprivate.txt", "%0A"):
             assert call(f"{served.url}/{path}").status == 404
-        assert call(served.url + "/source/v1", "POST", {"file": "private.txt"}).status == 404
+        assert call(served.url + "/source/v1", "POST", {"file": "private.txt"}).status == 400
 
 
 def test_a_zip_brings_its_symbols():

@@ -120,7 +120,8 @@ class App {
     const { query } = this.explorer;
     if (event.key === "Escape") {
       event.preventDefault();
-      const closes = event.target !== query && !this.panel.hidden;
+      const clears = event.target === query && this.state.search;
+      const closes = !clears && !this.panel.hidden;
       this.go(closes ? choiceOf(null) : this.state.search ? { search: "" } : { zoom: "" });
     } else if (event.key === "/" && event.target !== query) {
       event.preventDefault();
