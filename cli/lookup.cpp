@@ -72,8 +72,7 @@ class Lookup final : public Command {
     }
     Options options = options_;
     options.symbols.insert(options.symbols.begin(), module_);
-    const Module best =
-        Symbolicator(options).open({.debug_name = own.name, .debug_id = own.debug_id});
+    Module best = Symbolicator(options).open({.debug_name = own.name, .debug_id = own.debug_id});
     if (job_.is_virtual && file.base_address().value_or(0) != best.base_address().value_or(0)) {
       print_message("note: " + best.report().file +
                     " was not used, since it does not tell where the module was linked; give "
