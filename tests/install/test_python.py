@@ -180,6 +180,8 @@ def test_progress(api, batch):
 
 @pytest.mark.parametrize("cause", ["cancelled", "exception", "Ctrl-C"])
 def test_a_stopped_run_leaves_nothing(api, batch, cause):
+    # A shell starts a background job with this signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     started = threading.Event()
 
     def progress(_activity, done, _total):
