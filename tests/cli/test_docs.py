@@ -9,10 +9,12 @@ import pytest
 
 from support.paths import BUILD, ROOT, TESTDATA
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+DOCS = ROOT / "docs"
+PAGES = [ROOT / "README.md", *sorted(DOCS.rglob("*.md"))]
+every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@every_page
 def test_the_commands_run(page):
     """Those in `sh` blocks. What needs another system or a real server is in `text` blocks."""
     shutil.copytree(TESTDATA, "testdata")
@@ -24,15 +26,16 @@ def test_the_commands_run(page):
         assert result.returncode == 0, (block, result.stderr)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@every_page
 def test_the_links_lead_somewhere(page):
     targets = re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-def test_the_readme_lists_every_page():
-    readme = PAGES[0].read_text()
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+def test_the_front_page_lists_every_page():
+    front = (DOCS / "README.md").read_text()
+    names = [page.relative_to(DOCS).as_posix() for page in PAGES if page.name != "README.md"]
+    assert [name for name in names if f"({name})" not in front] == []
 
 
 def test_every_flag_is_described(symbolicate):
