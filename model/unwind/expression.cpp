@@ -32,7 +32,7 @@ Word operand_of(const UnwindOperation& operation, const Registers& registers) {
   const auto operand = static_cast<std::uint64_t>(operation.operand);
   if (operation.code >= DW_OP_breg0) {
     const Word base = registers[static_cast<std::uint64_t>(operation.code - DW_OP_breg0)];
-    return base ? Word(*base + operand) : std::nullopt;
+    return base ? Word(*base + operand) : Word();
   }
   return operation.code >= DW_OP_lit0 ? static_cast<std::uint64_t>(operation.code - DW_OP_lit0)
                                       : operand;
@@ -66,7 +66,7 @@ Word combine(std::uint8_t code, std::uint64_t a, std::uint64_t b) {
     case DW_OP_lt:
       return static_cast<std::int64_t>(a) < static_cast<std::int64_t>(b) ? 1 : 0;
     default:
-      return std::nullopt;
+      return {};
   }
 }
 
@@ -77,7 +77,7 @@ Word evaluate(std::span<const UnwindOperation> operations, Word first, const Reg
   std::vector<Word> values{first};
   const auto pop = [&] {
     const Word top = values.back();
-    values.back().reset();
+    values.back() = {};
     values.resize(std::max<std::size_t>(values.size() - 1, 1));
     return top;
   };
@@ -89,7 +89,7 @@ Word evaluate(std::span<const UnwindOperation> operations, Word first, const Reg
       pop();
       continue;
     } else if (const Word top = pop(); !top) {
-      return std::nullopt;
+      return {};
     } else if (operation.code == DW_OP_deref) {
       result = stack.read(*top);
     } else if (operation.code == DW_OP_plus_uconst) {
@@ -98,7 +98,7 @@ Word evaluate(std::span<const UnwindOperation> operations, Word first, const Reg
       result = combine(operation.code, *below, *top);
     }
     if (!result) {
-      return std::nullopt;
+      return {};
     }
     values.push_back(result);
   }

@@ -3,7 +3,6 @@
 #include <array>
 #include <cstdint>
 #include <cstring>
-#include <optional>
 #include <span>
 #include <string_view>
 
@@ -12,18 +11,31 @@
 /// The state of a thread while its stack is followed.
 namespace symbolicate::unwinding {
 
-/// Nothing if it is not known.
-using Word = std::optional<std::uint64_t>;
+/// A value, or nothing if it is not known. GCC keeps a `std::optional` in memory, where copying it
+/// stalls the processor: that was most of a step's time.
+class Word {
+ public:
+  Word() = default;
+  Word(std::uint64_t value) : value_(value), is_known_(true) {}
+
+  explicit operator bool() const { return is_known_; }
+  /// 0 if it is not known.
+  std::uint64_t operator*() const { return value_; }
+  bool operator==(const Word&) const = default;
+
+ private:
+  std::uint64_t value_ = 0;
+  bool is_known_ = false;
+};
 
 /// By DWARF's numbers.
 class Registers {
  public:
   [[nodiscard]] Word operator[](std::uint64_t number) const {
-    return number < values_.size() && (known_ >> number & 1) != 0 ? Word(values_[number])
-                                                                  : std::nullopt;
+    return number < values_.size() && (known_ >> number & 1) != 0 ? Word(values_[number]) : Word();
   }
   void set(std::uint8_t number, Word value) {
-    values_[number] = value.value_or(0);
+    values_[number] = *value;
     known_ = value ? known_ | 1U << number : known_ & ~(1U << number);
   }
   /// Forgets those whose bit is not in `mask`.
@@ -45,7 +57,7 @@ struct Stack {
   }
   [[nodiscard]] Word read(std::uint64_t address) const {
     if (address < start || ends_before(address)) {
-      return std::nullopt;
+      return {};
     }
     std::uint64_t word = 0;
     std::memcpy(&word, bytes.data() + (address - start), sizeof word);

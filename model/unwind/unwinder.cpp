@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <optional>
 #include <utility>
 
 #include "model/unwind/machine.h"
@@ -36,7 +37,7 @@ class Walk {
         locate_(locate) {
     load_registers(copy);
     const Word start = registers_[convention_.stack_pointer];
-    stack_ = {start.value_or(0), start ? copy.stack : std::string_view()};
+    stack_ = {*start, start ? copy.stack : std::string_view()};
     height_ = stack_.start;
   }
 
@@ -111,7 +112,7 @@ class Walk {
     }
     const Word base = value.from == From::frame_address   ? frame_address
                       : value.from == From::base_register ? registers_[value.base_register]
-                                                          : std::nullopt;
+                                                          : Word();
     return base ? Word(*base + static_cast<std::uint64_t>(std::int64_t{value.offset})) : base;
   }
 
@@ -126,7 +127,7 @@ class Walk {
     const Word pointer = registers_[convention_.frame_pointer];
     if (registers_[convention_.stack_pointer] || !pointer || record == saved.end() ||
         record->value.from != From::frame_address) {
-      return std::nullopt;
+      return {};
     }
     return *pointer - static_cast<std::uint64_t>(std::int64_t{record->value.offset});
   }
@@ -158,7 +159,7 @@ class Walk {
     }
     // Only a function that was interrupted can have left the stack as its caller had it.
     const bool must_rise = std::exchange(is_return_address_, !rule.is_signal_frame);
-    const std::uint64_t height = caller[convention_.stack_pointer].value_or(0);
+    const std::uint64_t height = *caller[convention_.stack_pointer];
     const bool rose = height > height_ || (height == height_ && !must_rise && is_return_address_);
     // A handler may have run on a stack of its own, below or above the interrupted one.
     if (!rose && !(rule.is_signal_frame && height < stack_.start && height_ >= stack_.start)) {
@@ -192,7 +193,7 @@ class Walk {
     height_ = *pointer + record_size;
     registers_.keep_only(0);
     registers_.set(convention_.frame_pointer, callers_pointer);
-    registers_.set(convention_.stack_pointer, is_arm64_ ? std::nullopt : Word(height_));
+    registers_.set(convention_.stack_pointer, is_arm64_ ? Word() : Word(height_));
     is_return_address_ = in_pointer_chain_ = true;
     return return_to(*return_address);
   }
@@ -242,6 +243,11 @@ UnwindEnd Unwinder::unwind(const StackCopy& copy, const Locate& locate,
                            std::vector<UnwoundFrame>& frames) {
   frames.clear();
   return Walk(copy, *rules_, locate).follow(frames);
+}
+
+bool Unwinder::is_in_signal_frame(std::uint32_t module, std::uint64_t file_offset) {
+  const UnwindRule* const rule = rules_->find(module, file_offset).rule;
+  return rule != nullptr && rule->is_signal_frame;
 }
 
 }  // namespace symbolicate

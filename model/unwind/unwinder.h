@@ -69,6 +69,8 @@ class Unwinder {
   /// counter. `locate` is called once for each frame.
   [[nodiscard]] UnwindEnd unwind(const StackCopy& copy, const Locate& locate,
                                  std::vector<UnwoundFrame>& frames);
+  /// Whether this is the trampoline to which signal handlers return, or the byte before it.
+  [[nodiscard]] bool is_in_signal_frame(std::uint32_t module, std::uint64_t file_offset);
 
  private:
   std::unique_ptr<RuleCache> rules_;

@@ -214,6 +214,36 @@ def test_vmlinux(symbolicate):
         assert read(symbolicate, recording, "-s", source).stacks == {"schedule": 1}
 
 
+TRAMPOLINE = """
+.macro function name, code
+  .p2align 4; .globl \\name; .type \\name, @function
+  \\name: \\code
+  .size \\name, . - \\name
+.endm
+function before, ".fill 16, 1, 0x90"
+function __restore_rt, "movq $15, %rax; syscall"
+function _start, ".fill 11, 1, 0x90; call before"
+function after, ret
+"""
+
+
+@pytest.mark.parametrize("name, link", [("libc.so.6", "-shared"), ("app", "-static")])
+def test_no_call_precedes_a_signals_trampoline(symbolicate, name, link):
+    """The next frame is a true caller's, whose call ends `_start`."""
+    Path("t.s").write_text(TRAMPOLINE)
+    elf(name, "-g0", "-Wl,-Bsymbolic", source=Path("t.s").absolute(), link=link)
+    listing = tool("objdump", "-dF", name).split("<before> (File Offset: ")[1]
+    start = int(listing.partition(")")[0], 16)
+    chain = [start + 1, start + 16, start + 48]
+    recording = Recording().map(f"/lib/{name}", BASE, 0x2000)
+    recording.sample(1, *(BASE + offset for offset in chain))
+    text = "app 7/7 1.0: 1 cycles:\n"
+    for offset, symbol in zip(chain, ("before", "__restore_rt", "after")):
+        text += f"\t{offset:x} {symbol} (/lib/{name})\n"
+    for source in (recording.file(), text):
+        assert read(symbolicate, source, "-s", name).stacks == {"_start;__restore_rt;before": 1}
+
+
 def test_perf_map(symbolicate):
     recording = app().map("//anon", JIT).sample(1, JIT + 4, JIT + 0x50, JIT + 0x101)
     names = f"{JIT:x} 10 JS:*get size /My App/a.js:3:9\r\n{JIT + 0x40:#x} 0x10 Builtin:Call\r\n"

@@ -2,16 +2,11 @@
 
 #include <llvm/BinaryFormat/ELF.h>
 
-#include "symbolicate/error.h"
 #include "worker/unwind/known_code.h"
 
 namespace symbolicate::worker {
 
 void FrameTables::open(const Work& work) {
-  const bool known = elf_.machine == llvm::ELF::EM_X86_64 || elf_.machine == llvm::ELF::EM_AARCH64;
-  if (!known || !elf_.little_endian || !elf_.is_64_bit) {
-    throw Error("stacks of " + elf_.arch + " code cannot be unwound");
-  }
   std::vector<std::unique_ptr<FrameSection>> sections;
   debug_frames_.unpack(work);
   for (const auto& [name, bytes] : debug_frames_.contents()) {
@@ -24,6 +19,10 @@ void FrameTables::open(const Work& work) {
 }
 
 UnwindRules FrameTables::rules(std::uint64_t block, const Work& work) {
+  const bool known = elf_.machine == llvm::ELF::EM_X86_64 || elf_.machine == llvm::ELF::EM_AARCH64;
+  if (!known || !elf_.little_endian || !elf_.is_64_bit) {
+    return {};
+  }
   if (!sections_) {
     open(work);
   }

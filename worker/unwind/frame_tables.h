@@ -16,7 +16,8 @@ class FrameTables {
   FrameTables(const FrameTables&) = delete;
   FrameTables& operator=(const FrameTables&) = delete;
 
-  /// For a block of the file. Throws Error if the tables are damaged.
+  /// For a block of the file; none unless it is of x86-64 or AArch64. Throws Error if the tables
+  /// are damaged.
   [[nodiscard]] UnwindRules rules(std::uint64_t block, const Work& work);
 
  private:

@@ -7,6 +7,12 @@ namespace {
 
 constexpr std::uint16_t max_inline_depth = 1000;
 
+/// The kernel makes a signal handler "return" to the first byte of a trampoline.
+bool is_signal_return(const FrameLine& line) {
+  return line.symbol == "__restore_rt" || line.symbol == "__kernel_rt_sigreturn" ||
+         line.symbol.starts_with("runtime.sigreturn");
+}
+
 }  // namespace
 
 Index Frames::add(std::string_view text, bool in_chain) {
@@ -92,7 +98,8 @@ FrameRow Frames::row_of(const Use& use) {
   if (const auto [module, address] = placer_.place(entry.line, entry.in_chain, use.clues); module) {
     // DWARF unwinding has stepped back already, and the text does not say so. A call is at least
     // two bytes long, so a second step stays inside it.
-    row = tracker_.frame_in(module, use.is_caller ? nudge(address) : address, "");
+    const bool follows_call = use.is_caller && !is_signal_return(entry.line);
+    row = tracker_.frame_in(module, follows_call ? nudge(address) : address, "");
     row.function = recording_.native_frame(name, row.address).function;
   } else {
     row = recording_.unplaced_frame(name, "", entry.line.address);

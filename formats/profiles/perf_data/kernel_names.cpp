@@ -4,33 +4,8 @@
 
 #include "base/scan.h"
 #include "formats/profiles/perf/paths.h"
-#include "symbolicate/error.h"
 
 namespace symbolicate::perf_data {
-
-EarlyKallsyms::EarlyKallsyms(const Survey& survey, const SideFiles& side_files,
-                             ThreadBudget& budget) {
-  if (!survey.has_kernel_samples || !survey.kallsyms.empty() ||
-      side_files.given().contains("kallsyms")) {
-    return;
-  }
-  if (const auto own = side_files.own_kallsyms(survey.features.build_id(perf::kernel_name))) {
-    reading_ = budget.start([this, file = *own] {
-      try {
-        list_.emplace(*file.open());
-      } catch (const Error&) {
-        list_.reset();  // `KernelNames` tries again, and reports it.
-      }
-    });
-  }
-}
-
-std::optional<Kallsyms> EarlyKallsyms::take() {
-  if (reading_) {
-    reading_->wait();
-  }
-  return std::move(list_);
-}
 
 KernelNames::KernelNames(Recording& recording, const Survey& survey, const SideFiles& side_files,
                          const MapRecord& kernel_map, EarlyKallsyms& early) {
@@ -48,7 +23,7 @@ KernelNames::KernelNames(Recording& recording, const Survey& survey, const SideF
   if (!file) {
     return;
   }
-  list_ = early.take();
+  list_ = is_given ? std::nullopt : early.take();
   if (!list_) {
     side_files.read(*file, [&](Stream& text) { list_.emplace(text); });
   }

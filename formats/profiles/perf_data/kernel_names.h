@@ -3,26 +3,11 @@
 #include <optional>
 #include <string_view>
 
-#include "base/thread_budget.h"
 #include "formats/profiles/perf_data/modules.h"
-#include "formats/profiles/perf_data/side/kallsyms.h"
+#include "formats/profiles/perf_data/side/early_kallsyms.h"
 #include "formats/profiles/perf_data/side/side_files.h"
 
 namespace symbolicate::perf_data {
-
-/// This machine's list, if the recording will need it. The kernel takes as long to print it as we
-/// take to read the samples, so that is done meanwhile.
-class EarlyKallsyms {
- public:
-  EarlyKallsyms(const Survey& survey, const SideFiles& side_files, ThreadBudget& budget);
-
-  /// Nothing if it was not read.
-  [[nodiscard]] std::optional<Kallsyms> take();
-
- private:
-  std::optional<Kallsyms> list_;
-  std::optional<ThreadBudget::Task> reading_;  ///< Last, so that it ends before the list goes.
-};
 
 /// Names the kernel's addresses by a copy of kallsyms: simpleperf's, the user's or this machine's.
 class KernelNames {

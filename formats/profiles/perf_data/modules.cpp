@@ -1,9 +1,21 @@
 #include "formats/profiles/perf_data/modules.h"
 
+#include <algorithm>
+#include <array>
+
 #include "base/text.h"
 #include "formats/profiles/perf/paths.h"
 
 namespace symbolicate::perf_data {
+namespace {
+
+/// Until version 2.34, glibc had a second copy of its signal code in libpthread.
+bool is_c_library(std::string_view name) {
+  const auto is_start = [&](std::string_view start) { return name.starts_with(start); };
+  return std::ranges::any_of(std::array{"libc.", "libc-2.", "libpthread", "ld-musl-"}, is_start);
+}
+
+}  // namespace
 
 Modules::Modules(Tracker& tracker, const Survey& survey, const FileFinder* finder)
     : tracker_(tracker),
@@ -102,7 +114,8 @@ ModuleIndex Modules::module_of(Library library, Kind kind, event::Id pid) {
   }
   const auto [known, is_new] = known_.try_emplace({library.id.path, library.id.code_id, kind});
   if (is_new) {
-    facts_.push_back({kind, file, pid});
+    facts_.push_back({kind, file, pid, kind == Kind::file && is_c_library(library.id.name)});
+    has_c_library_ |= facts_.back().is_c_library;
     known->second = tracker_.add_module(std::move(library));
   }
   return known->second;

@@ -29,6 +29,7 @@ struct ModuleFacts {
   Kind kind = Kind::file;
   const EmbeddedFile* embedded = nullptr;
   event::Id pid = 0;
+  bool is_c_library = false;
 };
 
 /// Turns a recording's mappings into the tracker's, with one module for each file.
@@ -45,6 +46,8 @@ class Modules {
   ModuleIndex data_file(std::string_view path);
 
   [[nodiscard]] const ModuleFacts& operator[](ModuleIndex module) const { return facts_[module]; }
+  /// Whether any process has mapped one so far.
+  [[nodiscard]] bool has_c_library() const { return has_c_library_; }
   [[nodiscard]] const EmbeddedFiles& embedded_files() const { return embedded_files_; }
   /// Null if simpleperf stored none of this path.
   [[nodiscard]] const EmbeddedFile* embedded(std::string_view path) const;
@@ -68,6 +71,7 @@ class Modules {
   std::map<std::tuple<std::string, std::string, Kind>, ModuleIndex> known_;
   MapRecord kernel_map_;
   std::vector<event::Map> kernel_modules_;
+  bool has_c_library_ = false;
 };
 
 }  // namespace symbolicate::perf_data

@@ -31,13 +31,13 @@ std::optional<std::uint64_t> relative_address(const EmbeddedFile& file, std::uin
 }  // namespace
 
 Names::Names(Recording& recording, Tracker& tracker, const Survey& survey, Modules& modules,
-             const SideFiles& side_files, ThreadBudget& budget)
+             const SideFiles& side_files, EarlyKallsyms& early_kallsyms)
     : recording_(recording),
       tracker_(tracker),
       survey_(survey),
       modules_(modules),
       side_files_(side_files),
-      early_kallsyms_(survey, side_files, budget) {
+      early_kallsyms_(early_kallsyms) {
   for (const auto& [path, file] : modules.embedded_files()) {
     if (const auto name = parse_side_file_name(path);
         name && file.type == EmbeddedFile::Type::symbol_map) {

@@ -14,7 +14,7 @@ namespace symbolicate::perf_data {
 class Names {
  public:
   Names(Recording& recording, Tracker& tracker, const Survey& survey, Modules& modules,
-        const SideFiles& side_files, ThreadBudget& budget);
+        const SideFiles& side_files, EarlyKallsyms& early_kallsyms);
 
   /// What simpleperf stored for a site, as it stored it; else empty.
   [[nodiscard]] std::string_view embedded_name(const Site& site) const;
@@ -38,7 +38,7 @@ class Names {
   const Survey& survey_;
   Modules& modules_;
   const SideFiles& side_files_;
-  EarlyKallsyms early_kallsyms_;
+  EarlyKallsyms& early_kallsyms_;
   std::optional<KernelNames> kernel_names_;
   std::map<event::Id, std::optional<PerfMap>> perf_maps_;
   std::map<event::Id, const EmbeddedFile*> embedded_perf_maps_;

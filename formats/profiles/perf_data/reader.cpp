@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "formats/profiles/perf/paths.h"
 #include "formats/profiles/perf_data/announced.h"
 #include "formats/profiles/perf_data/replay.h"
 #include "formats/profiles/perf_data/stacks.h"
@@ -31,7 +32,12 @@ void tell_processes_apart(Profile& profile) {
 class RecordReader {
  public:
   RecordReader(const Container& container, const ReadContext& context)
-      : container_(container), context_(context), survey_(survey(container)) {}
+      : container_(container), context_(context), survey_(survey(container, context.budget)) {
+    if (!survey_.has_kernel_samples ||
+        !side_files_.own_kallsyms(survey_.features.build_id(perf::kernel_name))) {
+      early_kallsyms_.cancel();
+    }
+  }
 
   Profile read() && {
     std::vector<Step> steps;
@@ -45,7 +51,7 @@ class RecordReader {
     std::ranges::transform(steps, orders.begin(), &Step::order);
 
     tracker_.add(event::ThreadName{{0, 0}, "swapper"});
-    Container::Pass pass(container_);
+    Container::Pass pass(container_, context_.budget);
     replay(
         pass.records(), orders, std::move(survey_.observations),
         [&](std::size_t step) { steps[step].take(); },
@@ -101,22 +107,21 @@ class RecordReader {
   }
 
   void add_sample(const Record& record) {
-    const auto sample = parse_sample(survey_.attributes, record.body);
-    if (!sample) {
+    SampleRecord sample;
+    if (!parse_sample(survey_.attributes, record.body, sample)) {
       ++damaged_records_;
       return;
     }
-    const ThreadIndex thread = tracker_.thread(sample->stamp.task);
-    const StackIndex stack =
-        stacks_.of(record, *sample, recording_.profile.threads[thread].process);
-    const double time = time_of(sample->stamp);
-    const std::size_t row = metrics_.add_sample(sample->attribute, thread, stack, time,
-                                                static_cast<double>(sample->period));
-    if (!sample->counters.empty()) {
-      add_counters(*sample, thread, row);
+    const ThreadIndex thread = tracker_.thread(sample.stamp.task);
+    const StackIndex stack = stacks_.of(record, sample, recording_.profile.threads[thread].process);
+    const double time = time_of(sample.stamp);
+    const std::size_t row = metrics_.add_sample(sample.attribute, thread, stack, time,
+                                                static_cast<double>(sample.period));
+    if (!sample.counters.empty()) {
+      add_counters(sample, thread, row);
     }
-    if (follows_waits_ && sample->stamp.task.tid != 0 &&
-        is_switch_event(survey_.attributes[sample->attribute].name)) {
+    if (follows_waits_ && sample.stamp.task.tid != 0 &&
+        is_switch_event(survey_.attributes[sample.attribute].name)) {
       tracker_.add(event::SwitchOut{thread, time, stack});
     }
   }
@@ -164,7 +169,10 @@ class RecordReader {
                       fmt::format("{} damaged records were skipped", damaged_records_));
     }
     unwinding_.add_warnings(recording_);
-    tracker_.finish([&](const Site& site) { return names_.row_of(site); });
+    tracker_.finish([&](Site site) {
+      site.frame.is_caller &= !unwinding_.is_signal_return(site);
+      return names_.row_of(site);
+    });
     names_.add_warnings();
     Profile profile = std::move(recording_).finish();
     tell_processes_apart(profile);
@@ -173,6 +181,7 @@ class RecordReader {
 
   const Container& container_;
   const ReadContext& context_;
+  EarlyKallsyms early_kallsyms_{context_};
   Survey survey_;
   /// Whether it is known when a thread that left its processor comes back.
   bool follows_waits_ = survey_.has_switches || survey_.features.property("trace_offcpu") == "true";
@@ -183,7 +192,7 @@ class RecordReader {
   SideFiles side_files_{recording_, context_, survey_.features};
   Modules modules_{tracker_, survey_, context_.finder};
   AnnouncedFiles announced_{recording_, tracker_, survey_, modules_, side_files_};
-  Names names_{recording_, tracker_, survey_, modules_, side_files_, context_.budget};
+  Names names_{recording_, tracker_, survey_, modules_, side_files_, early_kallsyms_};
   Unwinding unwinding_{tracker_, survey_, modules_, context_.finder};
   JavaStacks java_{tracker_, modules_, names_};
   Stacks stacks_{recording_, tracker_, survey_, unwinding_, java_};

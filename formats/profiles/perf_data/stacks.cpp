@@ -1,5 +1,6 @@
 #include "formats/profiles/perf_data/stacks.h"
 
+#include <array>
 #include <utility>
 
 #include "base/bytes/fields.h"
@@ -16,6 +17,16 @@ constexpr auto deferred_mark = static_cast<std::uint64_t>(-640);
 }  // namespace
 
 StackIndex Stacks::of(const Record& record, const SampleRecord& sample, ProcessIndex process) {
+  if (!sample.calls.empty() || !sample.registers.empty()) {
+    return make(record, sample, process);
+  }
+  const std::array<std::uint64_t, 4> head{process.row(), tracker_.version(process), record.misc,
+                                          sample.address.value_or(no_address)};
+  key_.assign(reinterpret_cast<const char*>(head.data()), sizeof head).append(sample.call_chain);
+  return recent_.find_or_make(key_, [&] { return make(record, sample, process); });
+}
+
+StackIndex Stacks::make(const Record& record, const SampleRecord& sample, ProcessIndex process) {
   process_ = process;
   frames_.clear();
   user_frames_ = 0;

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "formats/profiles/perf_data/java.h"
 #include "formats/profiles/perf_data/unwinding.h"
+#include "model/tracker/recent_stacks.h"
 
 namespace symbolicate::perf_data {
 
@@ -24,6 +26,7 @@ class Stacks {
  private:
   enum class Context : std::uint8_t { user, kernel, other_machine };
 
+  StackIndex make(const Record& record, const SampleRecord& sample, ProcessIndex process);
   void add_frame(Context context, std::uint64_t address, bool is_caller);
   void add_call_chain(const SampleRecord& sample, Context leaf_context);
   StackIndex intern();
@@ -33,6 +36,9 @@ class Stacks {
   const Survey& survey_;
   Unwinding& unwinding_;
   JavaStacks& java_;
+
+  RecentStacks<StackIndex> recent_;
+  std::string key_;  ///< All that decides a sample's stack.
 
   ProcessIndex process_;
   std::vector<FrameIndex> frames_;  ///< Innermost first.

@@ -81,7 +81,7 @@ class Surveyor {
 
  private:
   /// simpleperf sorts its records itself, and old perf gave only samples a time.
-  [[nodiscard]] bool is_ordered_by(std::optional<std::uint64_t> time) const {
+  [[nodiscard]] bool is_ordered_by(const std::optional<std::uint64_t>& time) const {
     return time && !survey_.is_simpleperf && survey_.attributes[0].stamps_all_records();
   }
 
@@ -91,24 +91,24 @@ class Surveyor {
     survey_.changes.push_back({time && is_ordered_by(time) ? *time : ++latest_, record});
   }
 
-  void add_observation(std::optional<std::uint64_t> time) {
+  void add_observation(const std::optional<std::uint64_t>& time) {
     latest_ = std::max(latest_, std::min(time.value_or(0), perf::latest_real_time));
     survey_.observations.push_back(time && is_ordered_by(time) ? *time : latest_);
   }
 
   void add_sample(const Record& record) {
-    const auto sample = parse_sample(survey_.attributes, record.body);
-    add_observation(sample ? sample->stamp.time : std::nullopt);
-    if (!sample) {
-      return;
+    SampleRecord sample;
+    if (!parse_sample(survey_.attributes, record.body, sample)) {
+      return add_observation(std::nullopt);
     }
+    add_observation(sample.stamp.time);
     survey_.events.resize(survey_.attributes.size());
-    if (perf::EventUse& use = survey_.events[sample->attribute]; use.samples++ == 0) {
-      use.first_period = static_cast<double>(sample->period);
+    if (perf::EventUse& use = survey_.events[sample.attribute]; use.samples++ == 0) {
+      use.first_period = static_cast<double>(sample.period);
     }
     survey_.has_kernel_samples |= record.is_of_kernel();
-    survey_.sampled_pids.insert(sample->stamp.task.pid);
-    if (const auto time = sample->stamp.time; time && *time < perf::latest_real_time) {
+    survey_.sampled_pids.insert(sample.stamp.task.pid);
+    if (const auto& time = sample.stamp.time; time && *time < perf::latest_real_time) {
       survey_.first_time = std::min(survey_.first_time.value_or(*time), *time);
       survey_.last_time = std::max(survey_.last_time, *time);
     }
@@ -181,9 +181,9 @@ bool is_observation(const Record& record) {
          record.type == RecordType::context_switch_cpu_wide;
 }
 
-Survey survey(const Container& container) {
+Survey survey(const Container& container, ThreadBudget& budget) {
   Surveyor surveyor(container);
-  Container::Pass pass(container);
+  Container::Pass pass(container, budget);
   while (const auto record = pass.records().next()) {
     surveyor.add(*record);
   }

@@ -60,6 +60,6 @@ struct Survey {
 /// A sample or a context switch. There are too many to keep, so a second reading takes them in.
 [[nodiscard]] bool is_observation(const Record& record);
 
-[[nodiscard]] Survey survey(const Container& container);
+[[nodiscard]] Survey survey(const Container& container, ThreadBudget& budget);
 
 }  // namespace symbolicate::perf_data

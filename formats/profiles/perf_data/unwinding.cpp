@@ -77,6 +77,20 @@ void Unwinding::add_frames(const SampleRecord& sample, ProcessIndex process, boo
   }
 }
 
+bool Unwinding::is_signal_return(const Site& site) {
+  if (!site.frame.is_caller || !site.mapping) {
+    return false;
+  }
+  const Mapping& mapping = tracker_.mapping(site.mapping);
+  const ModuleFacts& module = modules_[mapping.module];
+  // Reading all binaries' tables would take long. A static program has a trampoline of its own,
+  // which glibc and Go align.
+  const bool may_be_static = module.kind == ModuleFacts::Kind::file && !modules_.has_c_library();
+  return (module.is_c_library || module.kind == ModuleFacts::Kind::vdso ||
+          (may_be_static && site.frame.address % 16 == 0)) &&
+         unwinder_.is_in_signal_frame(mapping.module.row(), mapping.in_module(site.address()));
+}
+
 void Unwinding::add_warnings(Recording& recording) const {
   const auto add = [&](std::uint64_t count, std::string_view why, bool is_note) {
     if (count > 0) {

@@ -23,6 +23,10 @@ class Unwinding {
   /// `has_leaf` says that `frames` has the first already.
   void add_frames(const SampleRecord& sample, ProcessIndex process, bool has_leaf,
                   std::vector<FrameIndex>& frames);
+  /// Whether a caller's site in a call chain is the trampoline to which a signal handler returns.
+  /// No call precedes that address, so it must not be nudged. The frames after it are true callers:
+  /// a chain of frame pointers skips the function that was interrupted.
+  [[nodiscard]] bool is_signal_return(const Site& site);
   void add_warnings(Recording& recording) const;
 
  private:

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/bytes/fields.h"
+#include "base/bytes/read_ahead.h"
 #include "symbolicate/error.h"
 
 namespace symbolicate::perf_data {
@@ -87,10 +88,11 @@ Attributes Container::read_attributes() const {
   return attributes;
 }
 
-Container::Pass::Pass(const Container& container)
+Container::Pass::Pass(const Container& container, ThreadBudget& budget)
     : container_(container),
       stream_(container.open_()),
-      window_(*stream_),
+      ahead_(read_ahead(*stream_, budget)),
+      window_(*ahead_),
       records_(window_, container.data_end_, container.is_pipe_, container.limit_) {
   window_.skip(container.data_start_);
 }

@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 
+#include "base/thread_budget.h"
 #include "formats/profiles/perf_data/file/features.h"
 
 namespace symbolicate::perf_data {
@@ -27,7 +28,7 @@ class Container {
   /// One reading of the file, from its first record on.
   class Pass {
    public:
-    explicit Pass(const Container& container);
+    Pass(const Container& container, ThreadBudget& budget);
 
     Records& records() { return records_; }
     /// Moves on to the sections after the data. False if some are lost.
@@ -36,6 +37,7 @@ class Container {
    private:
     const Container& container_;
     std::unique_ptr<Stream> stream_;
+    std::unique_ptr<Stream> ahead_;
     Window window_;
     Records records_;
   };

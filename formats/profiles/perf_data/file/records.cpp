@@ -87,7 +87,21 @@ Records::Records(Window& file, std::optional<std::uint64_t> end, bool is_pipe, s
 
 Records::~Records() = default;
 
-std::optional<Record> Records::next() {
+[[gnu::flatten]] std::optional<Record> Records::next() {
+  // Nearly all are plain samples, which need none of the steps of the others.
+  if (const auto start = inflater_ || !problem_.empty() ? "" : file_.peek(record_header_size);
+      start.size() == record_header_size) {
+    const RecordHeader header(start);
+    if (header.type == static_cast<std::uint32_t>(RecordType::sample) && header.is_sound() &&
+        file_.position() + header.size <= end_.value_or(UINT64_MAX) &&
+        file_.peek(header.size).size() == header.size) {
+      return header.of(file_.take(header.size));
+    }
+  }
+  return next_of_any_kind();
+}
+
+[[gnu::noinline]] std::optional<Record> Records::next_of_any_kind() {
   while (const auto record = next_whole_or_part()) {
     if (record->type == RecordType::split) {
       parts_ += record->body;

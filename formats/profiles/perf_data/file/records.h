@@ -68,6 +68,7 @@ class Records {
  private:
   class Inflater;
 
+  std::optional<Record> next_of_any_kind();
   std::optional<Record> next_whole_or_part();
   std::optional<Record> next_in_file();
   std::nullopt_t stop(std::string_view why);

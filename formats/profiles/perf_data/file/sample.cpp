@@ -58,27 +58,31 @@ void take_user_state(Fields& fields, const Attribute& attribute, SampleRecord& s
 
 }  // namespace
 
-std::optional<SampleRecord> parse_sample(const Attributes& attributes, std::string_view body) {
-  SampleRecord sample{.attribute = attributes.of_sample(body)};
+[[gnu::flatten]] bool parse_sample(const Attributes& attributes, std::string_view body,
+                                   SampleRecord& sample) {
+  sample.attribute = attributes.of_sample(body);
   if (sample.attribute == no_index) {
-    return std::nullopt;
+    return false;
   }
   const Attribute& attribute = attributes[sample.attribute];
   Fields fields(body);
-  const auto word = [&](Field field) {
-    return attribute.has(field) ? std::optional(fields.u64()) : std::nullopt;
+  const auto skip = [&](auto... unused) {
+    fields.bytes(((attribute.has(unused) ? 8U : 0U) + ...));
   };
-  word(Field::identifier);
-  sample.address = word(Field::address);
+  skip(Field::identifier);
+  if (attribute.has(Field::address)) {
+    sample.address = fields.u64();
+  }
   if (attribute.has(Field::task)) {
     sample.stamp.task = {fields.i32(), fields.i32()};
   }
-  sample.stamp.time = word(Field::time);
-  word(Field::data_address);
-  word(Field::id);
-  word(Field::stream_id);
-  word(Field::cpu);
-  sample.period = word(Field::period).value_or(attribute.is_frequency() ? 1 : attribute.period);
+  if (attribute.has(Field::time)) {
+    sample.stamp.time = fields.u64();
+  }
+  skip(Field::data_address, Field::id, Field::stream_id, Field::cpu);
+  sample.period = attribute.has(Field::period) ? fields.u64()
+                  : attribute.is_frequency()   ? 1
+                                               : attribute.period;
   if (attribute.has(Field::counters)) {
     sample.counters = take_counters(fields, {attribute.read_format});
   }
@@ -92,7 +96,7 @@ std::optional<SampleRecord> parse_sample(const Attributes& attributes, std::stri
     sample.calls = take_branches(fields, attribute.branch_sample_type);
   }
   take_user_state(fields, attribute, sample);
-  return fields.is_short() ? std::nullopt : std::optional(sample);
+  return !fields.is_short();
 }
 
 std::vector<CounterValue> counters_of(const Attribute& attribute, const SampleRecord& sample) {

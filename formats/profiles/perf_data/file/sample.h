@@ -24,9 +24,9 @@ struct SampleRecord {
   std::string_view stack{};  ///< The valid part of the copy.
 };
 
-/// Nothing if it is too short for its fields, or of no known event.
-[[nodiscard]] std::optional<SampleRecord> parse_sample(const Attributes& attributes,
-                                                       std::string_view body);
+/// Fills a new `sample`. False if it is too short for its fields, or of no known event.
+[[nodiscard]] bool parse_sample(const Attributes& attributes, std::string_view body,
+                                SampleRecord& sample);
 
 /// How far an event had counted when another of its group took a sample.
 struct CounterValue {

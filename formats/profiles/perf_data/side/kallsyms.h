@@ -10,6 +10,8 @@
 
 namespace symbolicate::perf_data {
 
+inline constexpr const char* own_kallsyms_path = "/proc/kallsyms";
+
 /// A copy of /proc/kallsyms: the functions of a kernel and its modules, where they lay in one boot.
 class Kallsyms {
  public:

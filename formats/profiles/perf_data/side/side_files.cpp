@@ -6,6 +6,7 @@
 #include "base/errors.h"
 #include "base/os/paths.h"
 #include "base/scan.h"
+#include "formats/profiles/perf_data/side/kallsyms.h"
 #include "formats/symbols/native/build_id.h"
 #include "formats/symbols/native/sysroot.h"
 
@@ -81,7 +82,7 @@ std::optional<FileRef> SideFiles::find(std::string_view path) const {
 }
 
 std::optional<FileRef> SideFiles::own_kallsyms(std::string_view build_id) const {
-  const std::string path = "/proc/kallsyms";
+  const std::string path = own_kallsyms_path;
   const bool is_ours = options_.system && !build_id.empty() && is_regular_file(path) &&
                        build_id == build_id_in_notes(content_of_own("/sys/kernel/notes"), true);
   return is_ours ? std::optional(file_on_disk(path)) : std::nullopt;
