@@ -39,15 +39,16 @@ void append_args(std::string_view key, json::Value args, std::string& payload) {
   if (!args || args.raw() == "{}") {
     return;
   }
-  payload += key;
+  std::size_t size = (payload += key).size();
+  payload.resize(size + 2 * args.raw().size());
+  char* const out = payload.data();
   for (const char c : args.raw()) {
-    if (c == '"' || c == '\\') {
-      payload += '\\';
-    }
-    if (static_cast<unsigned char>(c) >= ' ') {
-      payload += c;
-    }
+    out[size] = '\\';
+    size += c == '"' || c == '\\' ? 1 : 0;
+    out[size] = c;
+    size += static_cast<unsigned char>(c) >= ' ' ? 1 : 0;
   }
+  payload.resize(size);
   payload += '"';
 }
 

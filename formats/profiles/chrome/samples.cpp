@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <unordered_map>
 
@@ -106,9 +107,19 @@ class NodeStacks {
     }
     for (StackIndex stack = row == no_index ? StackIndex() : rows_[row].stack; !path_.empty();
          path_.pop_back()) {
-      const FrameRow frame = frame_of(cpu_.nodes[path_.back()], recording_.profile.functions);
-      rows_[path_.back()].stack = stack = recording_.stack(stack, recording_.frame(frame));
+      rows_[path_.back()].stack = stack = recording_.stack(stack, frame(cpu_.nodes[path_.back()]));
     }
+  }
+
+  /// A function has many nodes, and the text of only its first is decoded.
+  FrameIndex frame(const CpuProfile::Node& node) {
+    const std::array position{node.line, node.column};
+    key_.assign(reinterpret_cast<const char*>(position.data()), sizeof position);
+    const Index row = functions_.intern(key_.append(node.name).append(1, ' ').append(node.url));
+    if (row == frames_.size()) {
+      frames_.push_back(recording_.frame(frame_of(node, recording_.profile.functions)));
+    }
+    return frames_[row];
   }
 
   const CpuProfile& cpu_;
@@ -117,6 +128,9 @@ class NodeStacks {
   std::vector<Index> dense_;  ///< Rows by id, for the ids that are small.
   std::unordered_map<Index, Index> sparse_;
   std::vector<Index> path_;
+  StringTable functions_;
+  std::vector<FrameIndex> frames_;  ///< Of `functions_`.
+  std::string key_;
 };
 
 /// For a profile that has lost its times, or never had any, the samples are spread evenly.

@@ -11,12 +11,25 @@ namespace symbolicate::etl {
 void StackJoiner::read_walk(Payload& payload, Piece& piece) {
   const std::string_view addresses = payload.rest();
   const std::size_t width = payload.pointer_size();
-  for (std::size_t count = addresses.size() / width; count-- > 0;) {
-    const std::uint64_t address = width == 4 ? number_at<std::uint32_t>(addresses, count * width)
-                                             : number_at<std::uint64_t>(addresses, count * width);
-    piece.ends_in_kernel |= piece.walk == no_index && address >= walks_.kernel_start;
-    piece.walk = walks_.add({.address = address, .caller = piece.walk});
+  const std::size_t depth = addresses.size() / width;
+  if (depth == 0) {
+    return;
   }
+  const auto address = [&](std::size_t level) -> std::uint64_t {
+    return width == 4 ? number_at<std::uint32_t>(addresses, level * width)
+                      : number_at<std::uint64_t>(addresses, level * width);
+  };
+  // The callers repeat far more often than the innermost frame does.
+  const Index callers =
+      recent_callers_[width == 4 ? 0 : 1].find_or_make(addresses.substr(width), [&] {
+        Index walk = no_index;
+        for (std::size_t level = depth - 1; level > 0; --level) {
+          walk = walks_.add({.address = address(level), .caller = walk});
+        }
+        return walk;
+      });
+  piece.ends_in_kernel = address(depth - 1) >= walks_.kernel_start;
+  piece.walk = walks_.add({.address = address(0), .caller = callers});
 }
 
 bool StackJoiner::add(const Record& record) {

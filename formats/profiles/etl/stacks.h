@@ -1,10 +1,12 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
 #include "formats/profiles/etl/records.h"
 #include "formats/profiles/etl/trace.h"
+#include "model/tracker/recent_stacks.h"
 
 namespace symbolicate::etl {
 
@@ -41,6 +43,7 @@ class StackJoiner {
 
   Walks& walks_;
   std::vector<Piece> pieces_;
+  std::array<RecentStacks<Index>, 2> recent_callers_;  ///< Of 32-bit and of 64-bit addresses.
 };
 
 }  // namespace symbolicate::etl

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
+#include <cstring>
 #include <protozero/pbf_message.hpp>
 #include <unordered_map>
 
@@ -46,6 +48,22 @@ class Numbers {
   std::array<std::uint64_t, 16> numbers_{};
 };
 
+/// The ids of a stack have one, two or three bytes in no order, so a branch on each would be
+/// mispredicted. Numbers of up to four bytes take none here.
+std::uint64_t take_varint(const char*& next, const char* end) {
+  std::uint32_t word = ~0U;
+  if (end - next >= 4) {
+    std::memcpy(&word, next, sizeof word);
+  }
+  const std::uint32_t last_bytes = ~word & 0x80808080U;
+  if (last_bytes == 0) {
+    return protozero::decode_varint(&next, end);
+  }
+  next += std::countr_zero(last_bytes) / 8 + 1;
+  word &= last_bytes ^ (last_bytes - 1);
+  return (word & 0x7f) | (word >> 1 & 0x3f80) | (word >> 2 & 0x1fc000) | (word >> 3 & 0xfe00000);
+}
+
 /// Takes a repeated number, packed or not.
 template <typename Take>
 void take_repeated(pbf_reader& reader, Take take) {
@@ -54,7 +72,7 @@ void take_repeated(pbf_reader& reader, Take take) {
   } else if (reader.wire_type() == Wire::length_delimited) {
     const data_view packed = reader.get_view();
     for (const char *next = packed.data(), *end = next + packed.size(); next != end;) {
-      take(protozero::decode_varint(&next, end));
+      take(take_varint(next, end));
     }
   } else {
     reader.skip();
@@ -104,7 +122,7 @@ class Decoder {
     std::ranges::for_each(all(ProfileField::mapping), [&](data_view it) { read_mapping(it); });
     std::ranges::for_each(all(ProfileField::function), [&](data_view it) { read_function(it); });
     std::ranges::for_each(all(ProfileField::location), [&](data_view it) { read_location(it); });
-    message_.stacks.items.reserve(sample_bytes_ / 2);
+    message_.stacks.items.reserve(sample_bytes_);  // At most: what is not used costs nothing.
     std::ranges::for_each(all(ProfileField::sample), [&](data_view it) { read_sample(it); });
     return {std::move(message_), is_cut_};
   }
@@ -223,7 +241,7 @@ class Decoder {
   }
 
   /// The samples of a cut file keep their weight, on a frame that says what happened.
-  Index lost_location(std::uint64_t id) {
+  [[gnu::noinline]] Index lost_location(std::uint64_t id) {
     missing("location", id);
     if (lost_ == no_index) {
       lost_ = static_cast<Index>(message_.locations.size());
@@ -233,7 +251,7 @@ class Decoder {
     return lost_;
   }
 
-  void read_sample(data_view bytes) {
+  [[gnu::flatten]] void read_sample(data_view bytes) {
     const std::size_t values_before = message_.values.size();
     for (pbf_message<SampleField> reader(bytes); reader.next();) {
       if (reader.tag() == SampleField::location_id) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <ranges>
 
 #include "base/scan.h"
@@ -69,6 +70,12 @@ std::uint32_t position(std::int64_t number) {
   return number > 0 && number <= UINT32_MAX ? static_cast<std::uint32_t>(number) : 0;
 }
 
+constexpr std::size_t samples_at_once = 64;
+
+std::uint64_t hash_with_callee(std::uint64_t callers, Index location) {
+  return hash_of(std::rotl(callers, 32) + location + 1);
+}
+
 }  // namespace
 
 bool is_named(const Message& message, const Location& location) {
@@ -80,10 +87,7 @@ bool is_named(const Message& message, const Location& location) {
 }
 
 StackMaker::StackMaker(const Message& message, Recording& recording)
-    : message_(message),
-      recording_(recording),
-      names_(message.functions.size()),
-      last_calls_(message.locations.size()) {
+    : message_(message), recording_(recording), names_(message.functions.size()) {
   std::vector<LibraryIndex> libraries;
   libraries.reserve(message.mappings.size());
   for (const Mapping& mapping : message.mappings) {
@@ -152,18 +156,69 @@ FrameRow StackMaker::named_frame(const Line& line, LibraryIndex library) {
           .function_line = position(function.start_line)};
 }
 
-StackIndex StackMaker::stack(std::span<const Index> locations) {
-  StackIndex stack;
-  for (const Index location : std::views::reverse(locations)) {
-    LastCall& last = last_calls_[location];
-    if (!last.stack || last.caller != stack) {
-      last.caller = stack;
-      for (std::size_t frame = starts_[location]; frame < starts_[location + 1]; ++frame) {
-        stack = recording_.stack(stack, frames_[frame]);
-      }
-      last.stack = stack;
+bool StackMaker::Known::is(std::span<const Index> others) const {
+  return std::ranges::equal(std::span(locations, depth), others);
+}
+
+std::vector<StackIndex> StackMaker::stacks() {
+  std::vector<StackIndex> all(message_.sample_count());
+  for (std::size_t sample = 0; sample < all.size(); ++sample) {
+    if (sample % samples_at_once == 0 && !known_.empty()) {
+      find_known(sample, {&all[sample], std::min(all.size() - sample, samples_at_once)});
     }
-    stack = last.stack;
+    all[sample] = all[sample] ? all[sample] : stack(message_.stacks[sample]);
+  }
+  return all;
+}
+
+/// Each search waits for memory three times. Taken step by step, the samples wait together.
+void StackMaker::find_known(std::size_t first_sample, std::span<StackIndex> found) const {
+  std::array<std::uint64_t, samples_at_once> hashes{};
+  std::array<const Known*, samples_at_once> likely{};
+  for (std::size_t at = 0; at < found.size(); ++at) {
+    for (const Index location : std::views::reverse(message_.stacks[first_sample + at])) {
+      hashes[at] = hash_with_callee(hashes[at], location);
+    }
+  }
+  for (std::size_t at = 0; at < found.size(); ++at) {
+    const Index row = finder_.find(hashes[at], [](Index) { return true; });
+    likely[at] = &known_[row == no_index ? 0 : row];
+    __builtin_prefetch(likely[at]);
+  }
+  for (const Known* const known : std::span(likely).first(found.size())) {
+    __builtin_prefetch(known->locations);
+    __builtin_prefetch(known->locations + known->depth - 1);
+  }
+  for (std::size_t at = 0; at < found.size(); ++at) {
+    found[at] =
+        likely[at]->is(message_.stacks[first_sample + at]) ? likely[at]->stack : StackIndex();
+  }
+}
+
+StackIndex StackMaker::stack(std::span<const Index> locations) {
+  const auto full_depth = static_cast<Index>(locations.size());
+  hashes_.resize(std::max(hashes_.size(), locations.size() + 1));
+  for (std::uint64_t depth = 1, hash = 0; depth <= full_depth; ++depth) {
+    hashes_[depth] = hash = hash_with_callee(hash, locations[full_depth - depth]);
+  }
+  StackIndex stack;
+  Index depth = full_depth;
+  for (; depth > 0; --depth) {
+    const Index row = finder_.find(hashes_[depth],
+                                   [&](Index it) { return known_[it].is(locations.last(depth)); });
+    if (row != no_index) {
+      stack = known_[row].stack;
+      break;
+    }
+  }
+  while (depth++ < full_depth) {
+    const Index& location = locations[full_depth - depth];
+    for (std::size_t frame = starts_[location]; frame < starts_[location + 1]; ++frame) {
+      stack = recording_.stack(stack, frames_[frame]);
+    }
+    finder_.find_or_add(hashes_[depth], static_cast<Index>(known_.size()),
+                        [](Index) { return false; });
+    known_.push_back({&location, depth, stack});
   }
   return stack;
 }

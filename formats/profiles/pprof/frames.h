@@ -16,12 +16,16 @@ class StackMaker {
  public:
   StackMaker(const Message& message, Recording& recording);
 
-  /// `locations` are leaf first.
-  [[nodiscard]] StackIndex stack(std::span<const Index> locations);
+  /// Of each sample.
+  [[nodiscard]] std::vector<StackIndex> stacks();
   /// Of each location; none for one in no file.
   [[nodiscard]] const std::vector<Address>& addresses() const { return addresses_; }
 
  private:
+  /// `locations` are leaf first, and lie in the message.
+  StackIndex stack(std::span<const Index> locations);
+  /// Finds most of the stacks that earlier samples had.
+  void find_known(std::size_t first_sample, std::span<StackIndex> found) const;
   void add_frames(const Location& location, Address address, LibraryIndex library);
   FrameRow named_frame(const Line& line, LibraryIndex library);
 
@@ -33,12 +37,18 @@ class StackMaker {
   std::vector<std::size_t> starts_;
   std::vector<NameIndex> names_;  ///< By function, once it has been demangled.
 
-  /// Most calls of a function come from where its last one came from.
-  struct LastCall {
-    StackIndex caller;
+  /// Each stack so far, with those of its callers. Searched from the leaf, they take one search for
+  /// each new frame, and not one for every frame.
+  struct Known {
+    const Index* locations;
+    Index depth;
     StackIndex stack;
+
+    [[nodiscard]] bool is(std::span<const Index> others) const;
   };
-  std::vector<LastCall> last_calls_;  ///< By location.
+  std::vector<Known> known_;
+  RowFinder finder_;
+  std::vector<std::uint64_t> hashes_;  ///< Of the current stack's outer parts, by their depth.
 };
 
 }  // namespace symbolicate::pprof

@@ -23,10 +23,11 @@ class Converter {
     read_metrics();
     read_meta();
     const std::size_t types = metrics_.size();
+    const std::vector<StackIndex> stacks = stacks_.stacks();
     for (std::size_t sample = 0; sample < message_.sample_count(); ++sample) {
       const Labelled& labelled = labelled_as(message_.labels[sample]);
       Samples& samples = profile_.threads[labelled.thread].samples;
-      const std::size_t row = samples.add(stacks_.stack(message_.stacks[sample]), 0);
+      const std::size_t row = samples.add(stacks[sample], 0);
       for (std::size_t type = 0; type < types; ++type) {
         samples.metrics[type].values.push_back(
             static_cast<double>(message_.values[sample * types + type]));
