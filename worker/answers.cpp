@@ -50,6 +50,7 @@ void answer(const protocol::Dump& /*question*/, Binary& binary, const Work& work
 
 void answer(const protocol::Unwind& question, Binary& binary, const Work& work,
             const Reply& reply) {
+  index_early(binary, work);  // Its frames will need names once the recording has been read.
   try {
     reply(protocol::encode(binary.frames ? binary.frames->rules(question.block, work)
                                          : UnwindRules{}));

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -41,6 +42,11 @@ struct Binary {
   std::shared_ptr<FrameTables> frames;          ///< Null unless it is ELF.
   std::unique_ptr<DebugInfo> debug_info;        ///< Null if there is none.
   std::optional<std::vector<UnitRange>> units;  ///< Its index, flat, once that has been needed.
+  std::set<std::uint64_t> regions_read;         ///< For single lookups, by their numbers.
+
+  ThreadBudget spare_thread{2};
+  ThreadBudget::Task early_indexing;  ///< It sets `units`. Last, so that it ends first.
+  bool is_indexed_early = false;
 };
 
 /// A format of native files.

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <map>
+#include <utility>
 
 #include "model/names/demangle.h"
 
@@ -85,15 +86,31 @@ Unit read_share(const Binary& binary, UnitReader* reader, Index index,
   return unit;
 }
 
-}  // namespace
-
-const std::vector<UnitRange>& units_of(Binary& binary, const Work& work) {
+void index_units(Binary& binary, const Work& work) {
   if (!binary.units) {
     auto units = binary.debug_info ? binary.debug_info->index(work) : std::vector<UnitRange>{};
     units.insert(units.begin(), {all_addresses, no_index});
     binary.units = flatten(units);
   }
+}
+
+}  // namespace
+
+const std::vector<UnitRange>& units_of(Binary& binary, const Work& work) {
+  binary.early_indexing.wait();
+  index_units(binary, work);
   return *binary.units;
+}
+
+void index_early(Binary& binary, const Work& work) {
+  constexpr std::uint64_t most_bytes = std::uint64_t{32} << 20;
+  if (std::exchange(binary.is_indexed_early, true) || !binary.debug_info ||
+      work.budget.count() == 1 || binary.facts.memory_bytes > most_bytes) {
+    return;
+  }
+  binary.spare_thread.try_start(binary.early_indexing, [&binary, limit = work.max_unpacked_bytes] {
+    index_units(binary, {binary.spare_thread, limit, [] {}});
+  });
 }
 
 Code read_code(Binary& binary, Ranges wanted, const Work& work) {

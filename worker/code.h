@@ -32,6 +32,8 @@ struct Code {
 
 /// Every address, rising, with its unit or `no_index`.
 [[nodiscard]] const std::vector<UnitRange>& units_of(Binary& binary, const Work& work);
+/// Prepares `units_of` on another thread, if there is one and that takes little memory.
+void index_early(Binary& binary, const Work& work);
 [[nodiscard]] Code read_code(Binary& binary, Ranges wanted, const Work& work);
 
 /// Numbers the distinct strings of a Code in the order of their first use, which does not depend on

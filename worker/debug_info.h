@@ -60,6 +60,7 @@ class Warnings {
     kept = std::min(kept, message);
   }
   [[nodiscard]] std::vector<Warning> list() const {
+    const std::lock_guard lock(mutex_);
     std::vector<Warning> warnings;
     warnings.reserve(messages_.size());
     for (const auto& [code, message] : messages_) {
@@ -69,7 +70,7 @@ class Warnings {
   }
 
  private:
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
   std::map<std::string, std::string> messages_;
 };
 

@@ -41,9 +41,13 @@ auto overlapping(const Items& items, Range range) {
   const auto first = std::partition_point(std::begin(items), std::end(items), [&](auto& item) {
     return range_of(item).end <= range.begin;
   });
-  const auto last = std::partition_point(first, std::end(items), [&](auto& item) {
+  const auto is_reached = [&](auto& item) {
     return !range.empty() && range_of(item).begin < range.end;
-  });
+  };
+  constexpr std::ptrdiff_t few = 4;  // There are seldom more.
+  const bool are_few = std::end(items) - first > few && !is_reached(first[few]);
+  const auto last =
+      std::partition_point(first, are_few ? first + few : std::end(items), is_reached);
   return std::span(first, last);
 }
 
@@ -74,7 +78,8 @@ std::vector<Item> flatten(const std::vector<Item>& items) {
   for (const Item& item : items) {
     starts.emplace_back(range_of(item).begin, starts.size());
   }
-  std::sort(starts.begin(), starts.end());
+  // They come in long rising runs, which suit a merge.
+  std::ranges::stable_sort(starts, {}, &decltype(starts)::value_type::first);
 
   std::vector<Item> flat;
   std::priority_queue<std::size_t> open;
@@ -97,6 +102,9 @@ std::vector<Item> flatten(const std::vector<Item>& items) {
     }
     range_of(flat.back()).end = at = end;
     last_owner = owner;
+    if (range_of(items[owner]).end == at) {
+      open.pop();  // Else it would lie under all that follow, and slow each step.
+    }
   }
   return flat;
 }

@@ -5,10 +5,12 @@
 namespace symbolicate::worker {
 namespace {
 
-/// The code of the unit that holds `address`, and of the small units next to it in the file, which
-/// would cost more to ask about than to read. All code that is in no unit is one region.
-std::vector<Range> region_around(const std::vector<UnitRange>& units, std::uint64_t address) {
-  constexpr std::uint64_t region_size = std::uint64_t{64} << 10;
+constexpr std::uint64_t region_size = std::uint64_t{64} << 10;
+
+/// The number of the region that each of `units` is in. A region has a unit, and the small units
+/// next to it in the file, which would cost more to ask about than to read. All code that is in no
+/// unit is one region.
+std::vector<std::uint64_t> regions_of(const std::vector<UnitRange>& units) {
   std::vector<std::uint64_t> code_before;
   for (const auto& [range, unit] : units) {
     if (unit != no_index) {
@@ -18,14 +20,45 @@ std::vector<Range> region_around(const std::vector<UnitRange>& units, std::uint6
   }
   std::exclusive_scan(code_before.begin(), code_before.end(), code_before.begin(),
                       std::uint64_t{0});
-  const auto region_of = [&](Index unit) {
-    return unit == no_index ? all_addresses.end : code_before[unit] / region_size;
-  };
-  const std::uint64_t wanted = region_of(item_at(units, address)->unit);
-  std::vector<Range> ranges;
+  std::vector<std::uint64_t> regions;
+  regions.reserve(units.size());
   for (const auto& [range, unit] : units) {
-    if (region_of(unit) == wanted) {
-      ranges.push_back(range);
+    regions.push_back(unit == no_index ? all_addresses.end : code_before[unit] / region_size);
+  }
+  return regions;
+}
+
+/// The regions to read when `asked` is needed. Who has needed a good part of a module is likely to
+/// need the rest, and many regions can be read side by side. A huge module is not read ahead, since
+/// the library would not keep it all.
+std::set<std::uint64_t> choose_regions(std::uint64_t asked, const std::set<std::uint64_t>& all,
+                                       const std::set<std::uint64_t>& read, unsigned threads) {
+  constexpr std::size_t most_regions = 512;
+  constexpr std::size_t good_part = 16;
+  const std::size_t at_once = std::size_t{8} * threads;
+  std::set<std::uint64_t> chosen{asked};
+  if (threads > 1 && all.size() <= most_regions && read.size() * good_part >= all.size()) {
+    for (auto next = all.begin(); next != all.end() && chosen.size() < at_once; ++next) {
+      if (!read.contains(*next)) {
+        chosen.insert(*next);
+      }
+    }
+  }
+  return chosen;
+}
+
+/// The code to read when that at `address` is needed.
+std::vector<Range> code_around(std::uint64_t address, Binary& binary, const Work& work) {
+  const std::vector<UnitRange>& units = units_of(binary, work);
+  const std::vector<std::uint64_t> regions = regions_of(units);
+  const auto row = static_cast<std::size_t>(item_at(units, address) - units.data());
+  const std::set<std::uint64_t> chosen = choose_regions(
+      regions[row], {regions.begin(), regions.end()}, binary.regions_read, work.budget.count());
+  binary.regions_read.insert(chosen.begin(), chosen.end());
+  std::vector<Range> ranges;
+  for (std::size_t at = 0; at < units.size(); ++at) {
+    if (chosen.contains(regions[at])) {
+      ranges.push_back(units[at].range);
     }
   }
   return ranges;
@@ -81,7 +114,7 @@ CodeRegion to_region(const Code& code) {
 void answer(const protocol::RegionAround& question, Binary& binary, const Work& work,
             const Reply& reply) {
   const std::vector<Range> ranges =
-      region_around(units_of(binary, work), std::min(question.address, all_addresses.end - 1));
+      code_around(std::min(question.address, all_addresses.end - 1), binary, work);
   CodeRegion region = to_region(read_code(binary, ranges, work));
   region.extents.reserve(ranges.size());
   for (const Range range : ranges) {
