@@ -73,14 +73,19 @@ def kept(name: str, make: Callable[[], bytes]) -> Path:
     return path
 
 
-def add_row(table: Table, work: str, path: Path, samples: int, size: int = 0) -> None:
+def add_row(
+    table: Table, work: str, path: Path, samples: int, size: int = 0, tenth: float = 0
+) -> float:
+    """Gives the seconds. `tenth` are those for a tenth of the input."""
     answer = WORK / "etl" / "top.json"
     command = [str(PROGRAM), "top", str(path), "--json", "--no-system", "-q", "-j", "1"]
     measured = measure(command, stdout=answer, repeats=3)
     check(json.loads(answer.read_text())["total"] == samples, f"the samples of {path}")
     megabytes = (size or path.stat().st_size) / 1e6
     note = f"{megabytes / measured.seconds:.0f} MB/s"
+    note += f", {measured.seconds / tenth:.1f} × the time of a tenth" if tenth else ""
     table.add(f"Read {work}, {megabytes:.0f} MB", "symbolicate", measured, note)
+    return measured.seconds
 
 
 def run(table: Table) -> None:
@@ -93,9 +98,12 @@ def run(table: Table) -> None:
             continue
         path = kept(f"{name}.etl", partial(lzma.decompress, packed.read_bytes()))
         add_row(table, f"{name}.etl", path, samples, size)
+    seconds = 0.0
     for samples in (140_000, 1_400_000):
         path = kept(f"constructed-{samples}.etl", partial(constructed, samples))
-        add_row(table, f"a constructed .etl of {samples:,} samples", path, samples)
+        work = f"a constructed .etl of {samples:,} samples"
+        seconds = add_row(table, work, path, samples, tenth=seconds)
+    seconds = 0.0
     for count in (10_000, 100_000):
         path = kept(f"images-{count}.csv", partial(dump_of_images, count))
-        add_row(table, f"an xperf dump of {count:,} images", path, count)
+        seconds = add_row(table, f"an xperf dump of {count:,} images", path, count, tenth=seconds)

@@ -134,7 +134,9 @@ def run(table: Table) -> None:
         check(round(found) == count, f"the samples of {path}")
         table.add(work, "symbolicate", measured, f"{megabytes / measured.seconds:.0f} MB/s")
         if kind == "pprof" and shutil.which("go"):
-            peer = measure(["go", "tool", "pprof", "-symbolize=none", "-top", path], repeats=1)
+            command = ["go", "tool", "pprof", "-symbolize=none", "-top", str(path)]
+            peer = measure(command, stdout=answer, repeats=1)
+            check(f" of {count} total" in answer.read_text(), "the samples of go tool pprof")
             table.add(work, "go tool pprof", peer, f"{megabytes / peer.seconds:.0f} MB/s")
 
     log = WORK / "readers" / "log"

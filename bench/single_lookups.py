@@ -8,10 +8,12 @@ import ctypes
 import json
 import os
 import re
+import statistics
 import subprocess
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 from bench import differential
 from bench.harness import (
@@ -27,6 +29,8 @@ from bench.harness import (
 )
 
 Lines = list[list[int]]  # For each address, the line of each frame.
+Asked = TypeVar("Asked")
+Answers = TypeVar("Answers")
 
 
 def debug_files() -> dict[str, Path]:
@@ -74,23 +78,43 @@ def through_library(file: Path, addresses: Sequence[int]) -> tuple[Measurement, 
     return Measurement(seconds, memory), lines
 
 
+def median_of(
+    repeats: int,
+    ask: Callable[[Asked, Sequence[int]], tuple[Measurement, Answers]],
+    asked: Asked,
+    addresses: Sequence[int],
+) -> tuple[Measurement, Answers]:
+    """The median time, with the first run's memory: later ones may reuse it."""
+    runs = [ask(asked, addresses) for _ in range(repeats)]
+    first, answers = runs[0]
+    check(all(others == answers for _, others in runs), "answers that differ from run to run")
+    seconds = statistics.median(measured.seconds for measured, _ in runs)
+    return Measurement(seconds, first.mebibytes), answers
+
+
 def run(table: Table) -> None:
     require_program("llvm-symbolizer-19")
     if not (files := debug_files()):
         raise Skip("neither libc6-dbg nor SYMBOLICATE_CEPH_DEBUG is there")
+    echo, answers = through_pipe(["cat"], range(10_000))
+    check(answers == [b"0x%x\n" % number for number in range(10_000)], "cat's lines")
+    table.add("10,000 lines through a pipe and back", "cat", echo, "The least that a pipe takes")
     for name, file in files.items():
         addresses = differential.code_addresses(file, 10_000)
         work = f"10,000 single lookups in {name}"
-        peer, answers = through_pipe(differential.llvm_command(file), addresses)
+        repeats = 5 if name == "libc" else 1
+        command: Command = differential.llvm_command(file)
+        peer, answers = median_of(repeats, through_pipe, command, addresses)
         expected = [[it["Line"] for it in json.loads(line)["Symbol"]] for line in answers]
         table.add(work, "llvm-symbolizer-19", peer)
 
-        piped, answers = through_pipe([PROGRAM, "lookup", file, "--json"], addresses)
+        command = [PROGRAM, "lookup", file, "--json"]
+        piped, answers = median_of(repeats, through_pipe, command, addresses)
         lines = [[it["line"] or 0 for it in json.loads(line)["frames"]] for line in answers]
         # Between functions it gives the last line, and we give nothing.
         check(all(a in ([], b) for a, b in zip(lines, expected)), "llvm-symbolizer's lines")
         check(lines.count([]) < len(lines) / 20, "addresses without a symbol")
-        linked, same_lines = through_library(file, addresses)
+        linked, same_lines = median_of(repeats, through_library, file, addresses)
         check(same_lines == lines, "the library's lines")
         for tool, own in (("symbolicate lookup", piped), ("the library", linked)):
             table.add(work, tool, own, f"{own.seconds / peer.seconds:.2f} × the time")
