@@ -2,9 +2,12 @@
 
 import json
 import shutil
+import subprocess
 import tarfile
 
-from bench.harness import PROGRAM, WORK, Command, Skip, Table, check, measure, require_program
+from bench.answers import checked_unzip
+from bench.harness import PROGRAM, WORK, Command, Skip, Table, check, measure_in_turn
+from bench.harness import require_program
 from bench.profiles import relative
 from bench.workloads import DATA
 
@@ -22,12 +25,11 @@ def run(table: Table) -> None:
         for side in "before", "after":
             shutil.make_archive(str(folder / side), "zip", folder / side)
             shutil.rmtree(folder / side)
-    floor = measure(["sh", "-c", 'unzip -p "$0/before.zip" && unzip -p "$0/after.zip"', folder])
+    sides = [folder / "before.zip", folder / "after.zip"]
+    command: Command = [PROGRAM, "diff", *sides, "--split", "pages", "--cpu", "--json", "-q"]
+    tools = {"unzip": (checked_unzip(*sides), None), "ours": (command, None)}
+    floor, ours = measure_in_turn(tools).values()
     table.add("16 captures", "unzip -p", floor)
-    sides: Command = [folder / "before.zip", folder / "after.zip"]
-    result = folder / "diff.json"
-    flags = ["--split", "pages", "--cpu", "--json", "-q"]
-    ours = measure([PROGRAM, "diff", *sides, *flags], stdout=result)
-    causes = json.loads(result.read_text())["causes"]
+    causes = json.loads(subprocess.check_output(command))["causes"]
     check("positionRow" in causes[0]["path"], "the planted regression is not the first cause")
     table.add("16 captures", "symbolicate diff", ours, relative(ours, floor, "unzip"))

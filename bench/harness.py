@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,6 +15,8 @@ ROOT = Path(__file__).resolve().parents[1]
 PROGRAM = ROOT / "build" / "symbolicate"
 # Workloads are made here once, and kept.
 WORK = Path(os.environ.get("SYMBOLICATE_BENCH_WORK", ROOT / "build" / "bench"))
+# An earlier build of the program, to time beside this one.
+BASELINE = os.environ.get("SYMBOLICATE_BASELINE")
 PF_FORKNOEXEC = 0x40  # A process flag of Linux.
 
 Command = Sequence[str | Path]
@@ -114,6 +116,28 @@ def measure(
     memory = once(stdout, watch=True).mebibytes
     times = [once(None, watch=False).seconds for _ in range(repeats)]
     return Measurement(statistics.median(times), memory)
+
+
+def measure_in_turn(
+    tools: Mapping[str, tuple[Command, Path | None]], repeats: int = 5
+) -> dict[str, Measurement]:
+    """`measure` for each command and its output. They take turns, so that a slow spell of the
+    machine falls on all of them, and their ratios hold."""
+
+    def each(watch: bool) -> list[Measurement]:
+        measured = []
+        for command, output in tools.values():
+            if output:
+                output.unlink(missing_ok=True)
+            measured.append(execute(command, None, None, watch))
+        return measured
+
+    watched = each(watch=True)
+    rounds = [each(watch=False) for _ in range(repeats)]
+    return {
+        tool: Measurement(statistics.median(it[n].seconds for it in rounds), watched[n].mebibytes)
+        for n, tool in enumerate(tools)
+    }
 
 
 class Table:

@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
-# usage: profiler_edit.sh PROFILER_EDIT_JS WORKLOAD
+# usage: profiler_edit.sh PROFILER_EDIT_JS WORKLOAD FIRST_PAGE
 # The chain of tools that symbolicate replaces: unzip, a symbol server, Node for each page, zip.
+# It leaves the first page in FIRST_PAGE, to be checked.
 set -euo pipefail
-script=$(realpath "$1") workload=$(realpath "$2") scratch=$(mktemp -d)
+script=$(realpath "$1") workload=$(realpath "$2") first_page=$(realpath "$3") scratch=$(mktemp -d)
 trap 'jobs -p | xargs -r kill; rm -rf "$scratch"' EXIT
 cd "$scratch"
 
@@ -24,3 +25,4 @@ for page in in/*; do
     --symbolicate-with-server "$server" >/dev/null 2>&1
 done
 zip -qr out.zip out
+mv out/page-00.json "$first_page"
