@@ -61,6 +61,11 @@ typedef int symbolicate_cancelled_fn(void* user);
 SYMBOLICATE_API symbolicate_status symbolicate_options_on_cancelled(
     symbolicate_options* options, symbolicate_cancelled_fn* cancelled, void* user);
 
+/** Has the calls with these options share their threads, workers and open symbols, until the
+ * options are next set or freed. A file that has not changed is then not indexed again. The child
+ * of a `fork` must neither use nor free them. */
+SYMBOLICATE_API symbolicate_status symbolicate_options_keep_symbols(symbolicate_options* options);
+
 /** What to symbolicate, and where the result goes. */
 typedef struct symbolicate_job symbolicate_job;
 

@@ -22,7 +22,17 @@ class Call:
     def callback(
         self, prototype: Any, function: Callable[..., Any], adopt: Callable[..., Any] | None = None
     ) -> Any:
-        """`function` as a C callback. After a failure, any callback answers "cancelled".
+        """`guard` of the same, as a C callback that lives as long as this call."""
+        return self.hold(prototype(self.guard(function, adopt)))
+
+    def hold(self, callback: Any) -> Any:
+        self._callbacks.append(callback)
+        return callback
+
+    def guard(
+        self, function: Callable[..., Any], adopt: Callable[..., Any] | None = None
+    ) -> Callable[..., bool]:
+        """`function`, fit for C to call. After a failure, any callback answers "cancelled".
 
         `adopt` makes an owner for what C passes, even if `function` is then not called.
         """
@@ -36,8 +46,7 @@ class Call:
                 self._failure = failure
                 return True
 
-        self._callbacks.append(prototype(guarded))
-        return self._callbacks[-1]
+        return guarded
 
     def make(self, function: Any, *arguments: object) -> None:
         try:

@@ -2,13 +2,15 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from ctypes import c_void_p
 from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from . import _c
 from ._call import Call
+from ._options import CALLBACKS, KeptOptions, configure
 from ._profile import Profile
 from ._report import Report, read_report
 
@@ -80,21 +82,34 @@ class Client:
                 call.make_interruptibly(_c.call, options, command.encode(), job, report)
                 return Outcome(read_report(report), _answers_of(report))
 
+    def _options(self, call: Call) -> AbstractContextManager[c_void_p]:
+        """Those of an earlier call, with its open symbols, if they will do."""
+        return self._kept.lend(self._settings(), self._callbacks(call))
+
     @contextmanager
-    def _options(self, call: Call) -> Iterator[c_void_p]:
-        settings = {field.name: getattr(self, field.name) for field in fields(Client)}
-        progress, cancelled = settings.pop("progress"), settings.pop("cancelled")
-
-        def tell(activity: bytes, done: int, total: int) -> None:
-            progress(activity.decode(errors="replace"), done, total)
-
+    def _own_options(self, call: Call) -> Iterator[c_void_p]:
+        """For a module, which goes on using the callbacks of `call`."""
+        guards = self._callbacks(call)
+        callbacks = {name: call.hold(CALLBACKS[name](it)) for name, it in guards.items()}
         with _c.owned(_c.options_free, _c.options_new()) as options:
-            _c.set_all(_c.options_set, options, settings)
-            if progress is not None:
-                _c.options_on_progress(options, call.callback(_c.PROGRESS, tell), None)
-            poll = call.callback(_c.CANCELLED, cancelled or (lambda: False))
-            _c.options_on_cancelled(options, poll, None)
+            configure(options, self._settings(), callbacks)
             yield options
+
+    @cached_property
+    def _kept(self) -> KeptOptions:
+        return KeptOptions()
+
+    def _settings(self) -> dict[str, object]:
+        names = (it.name for it in fields(Client) if it.name not in ("progress", "cancelled"))
+        return {name: getattr(self, name) for name in names}
+
+    def _callbacks(self, call: Call) -> dict[str, Callable[..., bool]]:
+        callbacks = {"cancelled": call.guard(self.cancelled or (lambda: False))}
+        if (progress := self.progress) is not None:
+            callbacks["progress"] = call.guard(
+                lambda activity, *counts: progress(activity.decode(errors="replace"), *counts)
+            )
+        return callbacks
 
 
 def listed(inputs: Inputs) -> list[Input]:

@@ -35,6 +35,7 @@ class Symbolicator(Client):
     - what to weigh by, but not in `read` and `check`: metric, cpu.
 
     Any number of threads may use one at once, and other Python threads run while it works.
+    Symbol files that have not changed stay open and indexed from one command to the next.
     """
 
     def run(
@@ -233,7 +234,7 @@ class Symbolicator(Client):
         call = Call()
         handle = c_void_p()
         module = Module(handle, call)
-        with self._options(call) as options:
+        with self._own_options(call) as options:
             call.make(function, options, *identity, handle)
         return module
 

@@ -171,13 +171,14 @@ void Request::set(std::string_view name, std::string_view value) {
   }
 }
 
-Outcome call_command(std::string_view name, const Options& options, const Request& request) {
+Outcome call_command(std::string_view name, const Symbolicator& symbolicator,
+                     const Request& request) {
   const auto* const command = std::ranges::find(commands, name, &Command::name);
   if (command == commands.end()) {
     throw UsageError(fmt::format("there is no command called '{}'", name));
   }
   require_fit(*command, request);
-  return command->call(Symbolicator(options), request);
+  return command->call(symbolicator, request);
 }
 
 }  // namespace symbolicate::c_api

@@ -31,7 +31,7 @@ struct Outcome {
   Answers answers{};
 };
 
-[[nodiscard]] Outcome call_command(std::string_view name, const Options& options,
+[[nodiscard]] Outcome call_command(std::string_view name, const Symbolicator& symbolicator,
                                    const Request& request);
 
 }  // namespace symbolicate::c_api

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "symbolicate/symbolicate_c.h"
@@ -10,7 +11,19 @@
 // What the opaque types of symbolicate_c.h hold, and how its functions keep exceptions in.
 
 struct symbolicate_options {
+  /// Lets go of the symbols that were kept.
+  symbolicate::Options& edit() {
+    kept.reset();
+    return value;
+  }
+  /// For one call.
+  [[nodiscard]] symbolicate::Symbolicator symbolicator() const {
+    const symbolicate::Symbolicator fresh(value);  // It checks that the paths are still there.
+    return kept.value_or(fresh);
+  }
+
   symbolicate::Options value;
+  std::optional<symbolicate::Symbolicator> kept;
 };
 
 struct symbolicate_job {

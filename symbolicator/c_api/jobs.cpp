@@ -15,7 +15,7 @@ void symbolicate_options_free(symbolicate_options* options) { delete options; }
 
 symbolicate_status symbolicate_options_set(symbolicate_options* options, const char* name,
                                            const char* value) {
-  return guarded([&] { symbolicate::c_api::set_option(options->value, name, value); }, options,
+  return guarded([&] { symbolicate::c_api::set_option(options->edit(), name, value); }, options,
                  name, value);
 }
 
@@ -24,14 +24,18 @@ symbolicate_status symbolicate_options_on_progress(symbolicate_options* options,
   const auto call = [progress, user](const symbolicate::Progress& state) {
     progress(user, std::string(state.activity).c_str(), state.done, state.total);
   };
-  return guarded([&] { options->value.progress = call; }, options, progress);
+  return guarded([&] { options->edit().progress = call; }, options, progress);
 }
 
 symbolicate_status symbolicate_options_on_cancelled(symbolicate_options* options,
                                                     symbolicate_cancelled_fn* cancelled,
                                                     void* user) {
   const auto call = [cancelled, user] { return cancelled(user) != 0; };
-  return guarded([&] { options->value.cancelled = call; }, options, cancelled);
+  return guarded([&] { options->edit().cancelled = call; }, options, cancelled);
+}
+
+symbolicate_status symbolicate_options_keep_symbols(symbolicate_options* options) {
+  return guarded([&] { options->kept = options->symbolicator(); }, options);
 }
 
 symbolicate_job* symbolicate_job_new() { return new (std::nothrow) symbolicate_job; }
@@ -65,7 +69,7 @@ symbolicate_status symbolicate_run(const symbolicate_options* options, const sym
 
 symbolicate_status symbolicate_call(const symbolicate_options* options, const char* command,
                                     const symbolicate_job* job, symbolicate_report** report) {
-  const auto call = [&] { return call_command(command, options->value, job->value); };
+  const auto call = [&] { return call_command(command, options->symbolicator(), job->value); };
   return create(report, call, options, command, job);
 }
 

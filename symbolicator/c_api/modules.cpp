@@ -30,10 +30,9 @@ symbolicate_status symbolicate_open_by(const symbolicate_options* options, const
     if (debug_name == nullptr && id == nullptr && path == nullptr) {
       throw symbolicate::UsageError("a module needs a name, an id or a path, and all are null");
     }
-    return symbolicate::Symbolicator(options->value)
-        .open({.debug_name = text_or_empty(debug_name),
-               .debug_id = text_or_empty(id),
-               .path = text_or_empty(path)});
+    return options->symbolicator().open({.debug_name = text_or_empty(debug_name),
+                                         .debug_id = text_or_empty(id),
+                                         .path = text_or_empty(path)});
   };
   return create(module, open, options);
 }
@@ -41,7 +40,7 @@ symbolicate_status symbolicate_open_by(const symbolicate_options* options, const
 symbolicate_status symbolicate_open_file(const symbolicate_options* options, const char* path,
                                          const char* debug_id, symbolicate_module** module) {
   const auto open = [&] {
-    return symbolicate::Symbolicator(options->value).open_file(path, text_or_empty(debug_id));
+    return options->symbolicator().open_file(path, text_or_empty(debug_id));
   };
   return create(module, open, options, path);
 }
@@ -103,7 +102,7 @@ symbolicate_status symbolicate_stacks(const symbolicate_options* options, const 
                                       size_t size, symbolicate_output_fn* output, void* user,
                                       symbolicate_report** report) {
   const auto name = [&] {
-    symbolicate::StackNamer namer((symbolicate::Symbolicator(options->value)));
+    symbolicate::StackNamer namer(options->symbolicator());
     const std::string named = namer.name({static_cast<const char*>(log), size});
     output(user, "", named.data(), named.size());
     return symbolicate::c_api::Outcome{symbolicate::Report(namer.report())};

@@ -3,9 +3,11 @@
 import ctypes
 import dataclasses
 import gzip
+import multiprocessing
 import os
 import re
 import signal
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -15,7 +17,7 @@ import pytest
 
 from support.paths import ROOT
 from support.servers import Mock
-from support.sources import debug_id, profile_of, write
+from support.sources import debug_id, profile_of, sym, write
 
 
 def test_the_version_is_the_programs(api, symbolicate):
@@ -54,6 +56,46 @@ def test_on_output_needs_no_disk(api, format, monkeypatch):
 def test_a_module_without_names_has_a_cause_and_a_remedy(api):
     missing, named = api.Symbolicator(symbols=["symbols/libt.so.sym"]).check("profiles.zip").modules
     assert missing.cause and missing.remedy and (named.cause, named.remedy) == (None, None)
+
+
+def folded_by(symbolicator):
+    outputs = {}
+    symbolicator.run("profiles.zip", on_output=outputs.__setitem__, format="folded")
+    return b"".join(outputs.values())
+
+
+def bytes_read():
+    return int(re.search(r"rchar: (\d+)", Path("/proc/self/io").read_text())[1])
+
+
+@pytest.mark.parametrize("place", ["large", "large.zip"])
+def test_a_second_run_indexes_nothing_again_and_yet_sees_a_rebuilt_file(api, place):
+    size = 4 << 20
+    filler = b"PUBLIC 2000 0 " + os.urandom(size).hex().encode() + b"\n"
+    write(place, {"libt.so.sym": sym("first") + filler})
+    symbolicator = api.Symbolicator(symbols=[place], system=False)
+    for is_indexed in (True, False, False):
+        before = bytes_read()
+        assert b";first 1\n" in folded_by(symbolicator)
+        assert (bytes_read() - before > size / 2) == is_indexed
+    write(place, {"libt.so.sym": sym("rebuilt") + filler})
+    assert b";rebuilt 1\n" in folded_by(symbolicator)
+
+
+def test_open_symbols_survive_a_fork_a_pickle_and_a_changed_list(api):
+    symbolicator = api.Symbolicator(symbols=["symbols"], system=False)
+    named = folded_by(symbolicator)
+    assert b";arm64 1\n" in named
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.apply(folded_by, [symbolicator]) == named
+    child = multiprocessing.get_context("fork").Process(
+        target=lambda: sys.exit(folded_by(symbolicator) != named)
+    )
+    child.start()
+    child.join()
+    assert child.exitcode == 0 and folded_by(symbolicator) == named
+    symbolicator.symbols.clear()
+    assert b";arm64 1\n" not in folded_by(symbolicator)
 
 
 def test_without_an_output_the_report_says_where(api):

@@ -49,8 +49,9 @@ struct SymbolFolder {
 TEST_CASE("a later call gets the very table of an earlier one") {
   const std::string zip = testdata("demo/symbols.zip");
   const Symbolicator of_zip({.symbols = {zip}, .system = false, .cache = false});
-  const Report report = of_zip.run({.inputs = {testdata("demo/profiles.zip")},
-                                    .on_output = [](std::string_view, std::string_view) {}});
+  const Job job{.inputs = {testdata("demo/profiles.zip")},
+                .on_output = [](std::string_view, std::string_view) {}};
+  const Report report = of_zip.run(job);
   const auto resolved =
       std::ranges::find(report.modules, ModuleStatus::resolved, &ModuleReport::status);
   REQUIRE(resolved != report.modules.end());
@@ -58,6 +59,7 @@ TEST_CASE("a later call gets the very table of an earlier one") {
   CHECK(open_after_run > 0);
   const ModuleId member{resolved->name, resolved->debug_id, resolved->name};
   const auto first = table_for(of_zip, member);
+  CHECK(of_zip.run(job).coverage == report.coverage);
   CHECK(!first.expired());
   CHECK(table_for(of_zip, member).lock() == first.lock());
   CHECK(Session(of_zip).store->usage().tables == open_after_run);
