@@ -1,6 +1,7 @@
 #include "symbolicator/analyses/diff/comparer.h"
 
 #include <algorithm>
+#include <optional>
 #include <set>
 #include <tuple>
 #include <unordered_map>
@@ -169,21 +170,35 @@ void Comparer::identify_functions() {
   }
 }
 
-void Comparer::compare(Comparison& comparison) {
+void Comparer::compare(Comparison& comparison, ThreadBudget& budget) {
   pair_pages(comparison);
   identify_functions();
   const double risk = 1 - comparison.confidence / 100;
   const double page_risk = risk / static_cast<double>(std::max<std::size_t>(pairs_.size(), 1));
   FunctionSums sums;
-  for (const auto& [name, before, after] : pairs_) {
-    const double resolution = std::max(before->resolution, after->resolution);
-    const PageRuns runs(
-        {tree_, function_of_name_, functions_, before->runs, after->runs, resolution}, page_risk);
-    sums.add(runs);
-    list_changed_functions(
-        runs, comparison.pages.emplace_back(compare_totals(name, runs, resolution, page_risk)));
-    for (const Culprit& culprit : find_culprits(runs)) {
-      comparison.causes.emplace_back(explain(runs, culprit)).page = name;
+  comparison.pages.resize(pairs_.size());
+  // A few pages at a time, since their runs are large. They are summed in order.
+  const std::size_t group_size = std::size_t{2} * budget.count();
+  for (std::size_t first = 0; first < pairs_.size(); first += group_size) {
+    std::vector<std::optional<PageRuns>> group(std::min(group_size, pairs_.size() - first));
+    std::vector<std::vector<Cause>> causes(group.size());
+    budget.for_each(group.size(), [&](std::size_t member) {
+      const auto& [name, before, after] = pairs_[first + member];
+      const double resolution = std::max(before->resolution, after->resolution);
+      const PageRuns& runs =
+          group[member].emplace(PageRuns::Source{tree_, function_of_name_, functions_, before->runs,
+                                                 after->runs, resolution},
+                                page_risk);
+      PageChange& page = comparison.pages[first + member];
+      page = compare_totals(name, runs, resolution, page_risk);
+      list_changed_functions(runs, page);
+      for (const Culprit& culprit : find_culprits(runs)) {
+        causes[member].emplace_back(explain(runs, culprit)).page = name;
+      }
+    });
+    for (std::size_t member = 0; member < group.size(); ++member) {
+      sums.add(*group[member]);
+      std::ranges::move(causes[member], std::back_inserter(comparison.causes));
     }
   }
   std::ranges::stable_sort(comparison.causes, std::greater(),

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/thread_budget.h"
 #include "symbolicator/analyses/diff/page.h"
 #include "symbolicator/analyses/diff/page_names.h"
 
@@ -23,7 +24,7 @@ class Comparer {
   /// Throws Error if its metric is not that of the others.
   void add(Side side, Digest digest);
   /// Fills in the pages, causes and functions, at `comparison.confidence`. Call it once.
-  void compare(Comparison& comparison);
+  void compare(Comparison& comparison, ThreadBudget& budget);
   /// After `compare`: adds the mean run of `comparison.pages[page]` to `tree`, with the one before
   /// as its baseline.
   void add_tree_of(std::size_t page, CallTree& tree) const;

@@ -107,7 +107,7 @@ class DiffRun {
           return own;
         },
         [&](std::size_t index, WeighedProfile own) { take(index, std::move(own)); });
-    comparer_.compare(comparison_);
+    comparer_.compare(comparison_, session_.budget);
     report_what_is_untested(comparison_, job_.fail_above.has_value());
     if (comparison_.pages.empty()) {
       comparison_.report.errors.emplace_back("no page is on both sides, so nothing is compared");

@@ -1,8 +1,6 @@
 #include "symbolicator/analyses/diff/page.h"
 
 #include <algorithm>
-#include <ranges>
-#include <unordered_map>
 #include <utility>
 
 namespace symbolicate {
@@ -22,16 +20,16 @@ class PageTreeBuilder {
   /// None for a node that is no frame.
   Index call_of(Index node) {
     const auto& nodes = source_.tree.nodes();
-    std::vector<Index> unseen;
-    for (; is_frame(node) && !calls_of_nodes_.contains(node); node = nodes[node].parent) {
-      unseen.push_back(node);
+    Index call = no_index;
+    for (; is_frame(node) && (call = known_call(node)) == no_index; node = nodes[node].parent) {
+      unseen_.push_back(node);
     }
-    Index call = is_frame(node) ? calls_of_nodes_[node] : no_index;
-    for (const Index own : unseen | std::views::reverse) {
+    for (; !unseen_.empty(); unseen_.pop_back()) {
+      const Index own = unseen_.back();
       const Index id = source_.function_of_name[nodes[own].name];
       const Index function = intern_row(ids, id_finder_, id, hash_of(id));
       call = intern_row(calls, call_finder_, {call, function}, hash_of(call, function));
-      calls_of_nodes_[own] = call;
+      intern_row(calls_of_nodes_, node_finder_, {own, call}, hash_of(own));
     }
     return call;
   }
@@ -44,9 +42,16 @@ class PageTreeBuilder {
     return source_.tree.names().kind(source_.tree.nodes()[node].name) != NameKind::group;
   }
 
+  [[nodiscard]] Index known_call(Index node) const {
+    const Index row = node_finder_.find(
+        hash_of(node), [&](Index it) { return calls_of_nodes_[it].first == node; });
+    return row == no_index ? no_index : calls_of_nodes_[row].second;
+  }
+
   const PageRuns::Source& source_;
-  std::unordered_map<Index, Index> calls_of_nodes_;
-  RowFinder id_finder_, call_finder_;
+  std::vector<std::pair<Index, Index>> calls_of_nodes_;
+  std::vector<Index> unseen_;
+  RowFinder id_finder_, call_finder_, node_finder_;
 };
 
 }  // namespace

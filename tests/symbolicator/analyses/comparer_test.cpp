@@ -48,7 +48,8 @@ class Simulation {
       comparer.add(run < runs ? Side::before : Side::after, {tree_, {{PageName{}, leaves}}});
     }
     Comparison comparison;
-    comparer.compare(comparison);
+    ThreadBudget budget;
+    comparer.compare(comparison, budget);
     return comparison;
   }
 
