@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <utility>
@@ -27,7 +28,7 @@ class RowFinder {
   template <typename Equals>
   Index find_or_add(std::uint64_t hash, Index fresh, const Equals& equals) {
     if (used_ * 2 >= slots_.size()) {
-      grow();
+      reserve(used_ + 1);
     }
     const auto tag = static_cast<std::uint32_t>(hash >> 32);
     Slot& slot = slots_[probe(
@@ -47,6 +48,13 @@ class RowFinder {
     return slots_.empty() ? no_index : slots_[probe(tag, matches)].row;
   }
 
+  /// Makes room for `count` rows in all. Growing to that by steps costs as much as adding them.
+  void reserve(std::size_t count) {
+    if (count * 2 > slots_.size()) {
+      resize(std::bit_ceil(std::max<std::size_t>(16, count * 2)));
+    }
+  }
+
  private:
   struct Slot {
     std::uint32_t tag = 0;
@@ -63,9 +71,8 @@ class RowFinder {
     return at;
   }
 
-  void grow() {
-    const auto old =
-        std::exchange(slots_, std::vector<Slot>(std::max<std::size_t>(16, slots_.size() * 2)));
+  [[gnu::noinline]] void resize(std::size_t size) {
+    const auto old = std::exchange(slots_, std::vector<Slot>(size));
     for (const Slot& slot : old) {
       if (slot.row != no_index) {
         slots_[probe(slot.tag, [](const Slot&) { return false; })] = slot;

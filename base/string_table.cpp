@@ -29,6 +29,11 @@ Index StringTable::find(std::string_view text) const {
                       [&](Index row) { return strings_[row] == text; });
 }
 
+void StringTable::reserve(std::size_t count) {
+  strings_.reserve(count);
+  finder_.reserve(count);
+}
+
 Index StringTable::intern(std::string_view text) {
   const Index index = find_or_reserve(text);
   if (index == size()) {

@@ -27,6 +27,8 @@ class StringTable {
   Index append(std::string_view text);
   /// The index of the first string equal to `text`, or `no_index`.
   [[nodiscard]] Index find(std::string_view text) const;
+  /// Makes room for `count` strings in all.
+  void reserve(std::size_t count);
 
   [[nodiscard]] std::string_view operator[](Index index) const { return strings_[index]; }
   /// Empty for `no_index`.

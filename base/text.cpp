@@ -18,8 +18,8 @@ char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + '
 char upper(char c) { return c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c; }
 bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 
-template <typename Number, typename... Base>
-std::optional<Number> parse_whole(std::string_view text, Base... base) {
+template <typename Number, int... base>
+std::optional<Number> parse_whole(std::string_view text) {
   Number value{};
   const char* const end = text.data() + text.size();
   const auto result = std::from_chars(text.data(), end, value, base...);
@@ -86,15 +86,23 @@ bool ends_with_ignoring_case(std::string_view text, std::string_view suffix) {
          equals_ignoring_case(text.substr(text.size() - suffix.size()), suffix);
 }
 
+std::size_t find_last(std::string_view text, std::string_view part) {
+  std::size_t last = text.find(part);
+  for (std::size_t at = last; at != std::string_view::npos; at = text.find(part, at + 1)) {
+    last = at;
+  }
+  return last;
+}
+
 std::optional<std::uint64_t> parse_hex(std::string_view text) {
   if (text.starts_with("0x") || text.starts_with("0X")) {
     text.remove_prefix(2);
   }
-  return parse_whole<std::uint64_t>(text, 16);
+  return parse_whole<std::uint64_t, 16>(text);
 }
 
 std::optional<std::uint64_t> parse_decimal(std::string_view text) {
-  return parse_whole<std::uint64_t>(text, 10);
+  return parse_whole<std::uint64_t, 10>(text);
 }
 
 std::optional<double> parse_real(std::string_view text) {

@@ -18,6 +18,9 @@ namespace symbolicate {
   return text.find(part) != std::string_view::npos;
 }
 
+/// `text.rfind(part)`, which in the standard library calls a function at every byte.
+[[nodiscard]] std::size_t find_last(std::string_view text, std::string_view part);
+
 /// Removes `prefix` from `text` and returns true, if it is there.
 inline bool consume_prefix(std::string_view& text, std::string_view prefix) {
   const bool found = text.starts_with(prefix);

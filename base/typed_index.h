@@ -67,6 +67,7 @@ class IndexedStrings {
   [[nodiscard]] StringIndex find(std::string_view text) const {
     return StringIndex(strings_.find(text));
   }
+  void reserve(std::size_t count) { strings_.reserve(count); }
 
   /// Empty for none.
   [[nodiscard]] std::string_view operator[](StringIndex index) const {

@@ -35,7 +35,7 @@ FunctionKey comparable(FunctionKey key) {
   key.line = 0;
   // Text formats have addresses as names: "libxul.so+0x1a2b", "0x7f001a2b", "[libc.so.6]".
   const std::string_view name = key.name;
-  const std::size_t hex = name.starts_with("0x") ? 0 : name.rfind("+0x");
+  const std::size_t hex = name.starts_with("0x") ? 0 : find_last(name, "+0x");
   if (hex != std::string_view::npos && parse_hex(name.substr(hex == 0 ? 0 : hex + 1))) {
     key.library = key.library.empty() ? name.substr(0, hex) : key.library;
   } else if (name.starts_with('[') && name.ends_with(']') && !contains(name, " ") &&

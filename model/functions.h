@@ -47,6 +47,12 @@ class FunctionTable {
                 .script = names.intern_if_any(script),
                 .kind = FunctionKind::javascript});
   }
+  /// Makes room for `count` more functions, and as many names.
+  void reserve_more(std::size_t count) {
+    names.reserve(names.size() + count);
+    rows_.reserve(size() + count);
+    finder_.reserve(size() + count);
+  }
 
   [[nodiscard]] const Function& operator[](FunctionIndex index) const { return rows_[index]; }
   [[nodiscard]] std::string_view name_of(FunctionIndex index) const {

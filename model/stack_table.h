@@ -76,6 +76,7 @@ class StackTableBuilder {
   StackIndex stack(StackIndex prefix, FrameIndex frame) {
     return table.stacks.intern(stacks_, {prefix, frame}, hash_of(prefix.row(), frame.row()));
   }
+  void reserve_symbols(std::size_t count) { symbols_.reserve(count); }
 
  private:
   RowFinder frames_, symbols_, stacks_;

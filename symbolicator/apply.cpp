@@ -12,6 +12,11 @@ using ProfileNames = IndexedVector<LibraryIndex, LibraryNames>;
 
 ProfileNames add_names(const ProfileSymbols& symbols, FunctionTable& functions) {
   ProfileNames names(symbols.size());
+  std::size_t count = 0;
+  for (const Symbols& own : symbols) {
+    count += own.strings.size();
+  }
+  functions.reserve_more(count);
   for (const LibraryIndex library : symbols.indices()) {
     const StringTable& strings = symbols[library].strings;
     LibraryNames& own = names[library];
@@ -36,6 +41,7 @@ std::vector<Index> expand_frames(const ProfileSymbols& symbols, const ProfileNam
   StackTableBuilder fresh;
   auto& frames = fresh.table.frames;
   frames.reserve(table.frames.size() * 3 / 2);
+  fresh.reserve_symbols(table.frames.size() / 2);
   std::vector<Index> starts{0};
   starts.reserve(table.frames.size() + 1);
 

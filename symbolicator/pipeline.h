@@ -17,7 +17,7 @@ struct Item {
   std::size_t index;  ///< Of its file in `Batch::files`, which is also the order of the report.
   const InputFile& file;
   Profile& profile;
-  const ProfileSymbols& symbols;  ///< Empty until the profile is resolved.
+  const ProfileSymbols& symbols;  ///< For its rewriter, once the profile is resolved.
   ProfileReport& report;
 };
 

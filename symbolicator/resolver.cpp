@@ -167,6 +167,9 @@ ProfileSymbols resolve(Session& session, const SourceChain& own_sources, Profile
       symbols[request.library] = std::move(*request.as_recorded);
     }
   }
+  if (!profile.rewriter) {
+    symbols.clear();
+  }
   return symbols;
 }
 

@@ -24,8 +24,8 @@ void add_new(std::vector<Warning>& all, const std::vector<Warning>& more) {
   }
 }
 
-/// For each row of a stack table, the samples whose stack holds it.
-IndexedVector<StackIndex, double> samples_by_stack(const Profile& profile, const StackTable& table,
+/// For each frame of a stack table, how often the samples' stacks hold it.
+IndexedVector<FrameIndex, double> samples_by_frame(const Profile& profile, const StackTable& table,
                                                    std::span<const ThreadIndex> threads) {
   IndexedVector<StackIndex, double> counts(table.stacks.size());
   for (const ThreadIndex thread : threads) {
@@ -37,12 +37,15 @@ IndexedVector<StackIndex, double> samples_by_stack(const Profile& profile, const
       }
     }
   }
+  IndexedVector<FrameIndex, double> by_frame(table.frames.size());
   for (const StackIndex stack : table.stacks.indices() | std::views::reverse) {
-    if (const StackIndex prefix = table.stacks[stack].prefix) {
+    const auto [prefix, frame] = table.stacks[stack];
+    by_frame[frame] += counts[stack];
+    if (prefix) {
       counts[prefix] += counts[stack];
     }
   }
-  return counts;
+  return by_frame;
 }
 
 /// Gecko names the scripts that its JIT code runs in frames of their own. So if its list of
@@ -63,24 +66,24 @@ FrameCounts count_frames(const Profile& profile) {
   const auto users = threads_by_stack_table(profile);
   for (const StackTableIndex index : users.indices()) {
     const StackTable& table = profile.stack_tables[index];
-    const auto samples = samples_by_stack(profile, table, users[index]);
-    for (const StackIndex stack : table.stacks.indices()) {
-      const FrameRow& frame = table.frame_of(stack);
-      if (frame.inline_depth > 0) {
+    const auto samples = samples_by_frame(profile, table, users[index]);
+    for (const FrameIndex row : table.frames.indices()) {
+      const FrameRow& frame = table.frames[row];
+      if (frame.inline_depth > 0 || samples[row] == 0) {
         continue;
       }
       if (frame.address) {
         FrameCount& count = counts.by_library[frame.address.library()];
-        count.all += samples[stack];
-        count.named += frame.function ? samples[stack] : 0;
+        count.all += samples[row];
+        count.named += frame.function ? samples[row] : 0;
       } else if (is_bare_address(profile, frame)) {
-        counts.elsewhere.all += counts_bare_addresses ? samples[stack] : 0;
+        counts.elsewhere.all += counts_bare_addresses ? samples[row] : 0;
       } else if (const Function& function = profile.functions[frame.function];
                  function.library || function.module_name) {
-        counts.elsewhere.all += samples[stack];
-        counts.elsewhere.named += samples[stack];
+        counts.elsewhere.all += samples[row];
+        counts.elsewhere.named += samples[row];
       } else if (function.kind == FunctionKind::native) {
-        named_without_module += samples[stack];
+        named_without_module += samples[row];
       }
     }
   }

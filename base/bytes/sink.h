@@ -25,7 +25,11 @@ class Sink {
       write_across_chunks(bytes);
     }
   }
-  void put(char byte) { commit(std::fill_n(reserve(1), 1, byte)); }
+  void put(char byte) {
+    char* const at = reserve(1);
+    *at = byte;
+    commit(at + 1);
+  }
 
   /// Room for `count` bytes, at most `chunk_size`. Write there, then `commit` where that ended.
   [[nodiscard]] char* reserve(std::size_t count) {

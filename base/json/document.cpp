@@ -69,6 +69,10 @@ Document::Document(Stream& stream) {
 }
 
 void Document::settle(BracketScanner& scanner) {
+  // A stream is read into ample room, and a merge holds thousands of small profiles at once.
+  if (constexpr std::size_t small = std::size_t{256} << 10; text_.size() < small) {
+    text_ = Buffer(text());
+  }
   scanner.finish(text());
   extents_ = std::move(scanner.extents);
   intact_size_ = text_.size();

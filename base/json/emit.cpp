@@ -12,35 +12,40 @@
 namespace symbolicate::json {
 namespace {
 
-constexpr std::size_t max_number_size = 32;
-
-/// "000" to "999", and room to copy four bytes from anywhere in them.
-constexpr auto digit_groups = [] {
-  std::array<char, 3003> digits{};
-  for (std::size_t group = 0; group < 1000; ++group) {
-    digits[3 * group] = static_cast<char>('0' + group / 100);
-    digits[3 * group + 1] = static_cast<char>('0' + group / 10 % 10);
-    digits[3 * group + 2] = static_cast<char>('0' + group % 10);
+/// Copies `text` to `at`. False if `is_special`, of sixteen bytes, holds for any of it.
+template <typename Test>
+bool copy_unless(Test is_special, std::string_view text, char* at) {
+  Bytes16 found{};
+  const auto copy16 = [&](const char* from, char* to) {
+    const Bytes16 bytes = load16(from);
+    std::memcpy(to, &bytes, sizeof bytes);
+    found |= is_special(bytes);
+  };
+  if (text.size() < 16) {
+    std::array<char, 16> padded{};
+    padded.fill(' ');
+    std::ranges::copy(text, padded.data());
+    copy16(padded.data(), at);
+  } else {
+    const std::size_t last = text.size() - 16;
+    for (std::size_t done = 0; done < last; done += 16) {
+      copy16(&text[done], at + done);
+    }
+    copy16(&text[last], at + last);
   }
-  return digits;
-}();
-
-/// The three digits of `group`, less the first `skipped`. It scribbles on the bytes after them.
-char* format_group(char* at, std::size_t group, std::size_t skipped = 0) {
-  std::memcpy(at, &digit_groups[3 * group + skipped], 4);
-  return at + 3 - skipped;
+  return to_bits(found) == 0;
 }
 
-/// Integers are most of a profile, and `std::to_chars` takes twice as long over them.
-char* format_integer(char* at, std::uint64_t value) {
-  const auto format_first = [at](std::size_t group) {
-    return format_group(at, group, std::size_t{group < 10} + std::size_t{group < 100});
-  };
-  if (value < 1000) {
-    return format_first(value);
-  }
-  at = value < 1'000'000 ? format_first(value / 1000) : format_integer(at, value / 1000);
-  return format_group(at, value % 1000);
+/// Room for a text, its quotes and what `copy_unless` scribbles; null if no chunk has that much.
+char* room_for(std::string_view text, Sink& out) {
+  const std::size_t size = text.size() + 18;
+  return size <= Sink::chunk_size ? out.reserve(size) : nullptr;
+}
+
+}  // namespace
+
+char* format_large_integer(char* at, std::uint64_t value) {
+  return format_group(format_integer(at, value / 1000), value % 1000);
 }
 
 char* format_number(char* at, double value) {
@@ -61,7 +66,10 @@ char* format_time(char* at, double value) {
   if (!(std::abs(value) < 1e9)) {
     return format_number(at, value);
   }
-  const auto nanoseconds = static_cast<std::uint64_t>(std::llrint(std::abs(value) * million));
+  // Past 2^52 a double has no fraction, so this rounds as `std::llrint` does, without its call.
+  const double scaled = std::abs(value) * million;
+  const auto nanoseconds =
+      static_cast<std::uint64_t>(static_cast<std::int64_t>(scaled + 0x1p52 - 0x1p52));
   if (value < 0 && nanoseconds > 0) {
     *at++ = '-';
   }
@@ -78,21 +86,6 @@ char* format_time(char* at, double value) {
   return end;
 }
 
-/// Whether it is all ASCII that needs no escape.
-bool is_plain(std::string_view text) {
-  for (; text.size() >= 16; text.remove_prefix(16)) {
-    if (const Bytes16 b = load16(text.data());
-        to_bits((b < ' ') | (b == '"') | (b == '\\') | (b == 0x7F)) != 0) {
-      return false;
-    }
-  }
-  return std::ranges::none_of(text, [](char c) {
-    return static_cast<signed char>(c) < ' ' || c == '"' || c == '\\' || c == 0x7F;
-  });
-}
-
-}  // namespace
-
 void emit_integer(Sink& out, std::uint64_t value) {
   out.commit(format_integer(out.reserve(max_number_size), value));
 }
@@ -106,25 +99,25 @@ void emit_time(Sink& out, double value) {
 }
 
 void emit_string(Sink& out, std::string_view text) {
-  if (is_plain(text)) {
-    out.put('"');
-    out.write(text);
-    out.put('"');
+  const auto is_special = [](Bytes16 b) {
+    return (b < ' ') | (b == '"') | (b == '\\') | (b == 0x7F);
+  };
+  if (char* const at = room_for(text, out);
+      at != nullptr && copy_unless(is_special, text, at + 1)) {
+    at[0] = at[text.size() + 1] = '"';
+    out.commit(at + text.size() + 2);
   } else {
     out.write(quote(text));
   }
 }
 
 void emit_raw(Sink& out, std::string_view json) {
-  Bytes16 all{};
-  std::string_view rest = json;
-  for (; rest.size() >= 16; rest.remove_prefix(16)) {
-    all |= load16(rest.data());
+  if (char* const at = room_for(json, out);
+      at != nullptr && copy_unless([](Bytes16 b) { return b < 0; }, json, at)) {
+    out.commit(at + json.size());
+  } else {
+    out.write(valid_utf8(json));
   }
-  const bool is_ascii = to_bits(all < 0) == 0 && std::ranges::none_of(rest, [](char c) {
-                          return static_cast<signed char>(c) < 0;
-                        });
-  is_ascii ? out.write(json) : out.write(valid_utf8(json));
 }
 
 std::string time_text(double value) {

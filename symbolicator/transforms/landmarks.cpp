@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "formats/profiles/gecko/payload_mover.h"
 #include "model/marker_file.h"
+#include "model/window_finder.h"
 
 namespace symbolicate {
 namespace {
@@ -178,15 +179,14 @@ std::set<std::pair<ProcessIndex, std::uint64_t>> windows_of_processes(const Prof
       [&](const Thread& thread, const Marker& marker, std::string_view) {
         windows.emplace(thread.process, gecko::window_of(marker.data));
       });
-  SparseMap<StackIndex, int> seen;
+  WindowFinder finder;
   for (const Thread& thread : profile.threads) {
-    const StackTable& table = profile.stacks_of(thread);
-    seen.clear();
-    const bool has_windows = std::ranges::any_of(table.frames, &FrameRow::inner_window_id);
-    for (std::size_t row = 0; has_windows && row < thread.samples.size(); ++row) {
-      for (StackIndex stack = thread.samples.stack[row];
-           stack && std::exchange(seen[stack], 1) == 0; stack = table.stacks[stack].prefix) {
-        windows.emplace(thread.process, table.frame_of(stack).inner_window_id);
+    if (profile.processes[thread.process].type == "tab") {
+      for (const StackIndex stack : thread.samples.stack) {
+        finder.add(profile.stacks_of(thread), stack);
+      }
+      for (const std::uint64_t window : finder.take()) {
+        windows.emplace(thread.process, window);
       }
     }
   }

@@ -38,7 +38,8 @@ enum class PageMarks { count, ignore };
 
 /// Whether it is a top-level page, and not one of the browser's own.
 [[nodiscard]] bool is_web_page(const Page& page);
-/// The windows, of pages and their frames, that each process has loaded or run code for.
+/// The windows, of pages and their frames, that each process has loaded or, if it is a content
+/// process, has run code for.
 [[nodiscard]] std::set<std::pair<ProcessIndex, std::uint64_t>> windows_of_processes(
     const Profile& profile);
 

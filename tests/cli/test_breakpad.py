@@ -3,10 +3,13 @@
 import gzip
 import json
 import random
+import re
+from collections import Counter
+from pathlib import Path
 
 import pytest
 
-from support.raw import ID, INLINE_RECORDS, OTHER_ID, sym, write, write_zip
+from support.raw import ID, INLINE_RECORDS, OTHER_ID, profile, sym, write, write_zip
 
 
 def frames(result):
@@ -139,3 +142,21 @@ def test_a_file_of_several_megabytes_in_a_zip(symbolicate, shuffled):
     stdin = "\n".join(map(hex, addresses)).encode()
     result = symbolicate("lookup", f"libt.so/{ID}", "-s", "s.zip", "--json", stdin=stdin)
     assert frames(result) == [[(f"f{at >> 8}", "t.c", at & ~3)] for at in addresses]
+
+
+def test_pages_that_share_some_addresses_each_get_their_own_answers(symbolicate):
+    """The answers for one large page are kept for the next."""
+    records = "FILE 0 t.c\n" + "".join(
+        f"INLINE_ORIGIN {n} in{n}\nFUNC {16 * n:x} 10 0 out{n}\nINLINE 0 5 0 {n} {16 * n:x} 8\n"
+        f"{16 * n:x} 10 7 0\n"
+        for n in range(3000)
+    )
+    write("libt.so.sym", sym(records))
+    pages = [random.Random(seed).sample(range(16, 48000, 4), 5000) for seed in range(3)]
+    write_zip("in.zip", {f"{n}.json": profile(*zip(page)) for n, page in enumerate(pages)})
+    symbolicate("in.zip", "-s", "libt.so.sym", "-o", "out/", "--format", "folded", "-j", 1)
+    for number, page in enumerate(pages):
+        expected = Counter(f"out{it // 16}" + f";in{it // 16}" * (it % 16 < 8) for it in page)
+        lines = Path(f"out/{number}.folded").read_text().splitlines()
+        stacks = (re.search(r"(out.*) (\d+)", line).groups() for line in lines)
+        assert {stack: int(count) for stack, count in stacks} == expected

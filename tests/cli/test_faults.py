@@ -100,6 +100,22 @@ def test_running_out_of_memory_costs_one_profile(symbolicate):
     assert zipfile.ZipFile("out.zip").namelist() == ["a.json", "c.json"]
 
 
+@pytest.mark.skipif(SANITIZED, reason="a sanitizer cannot run under a memory cap")
+@pytest.mark.parametrize("format", ["original", "processed", "jslb"])
+def test_merging_many_small_profiles_reserves_little_memory(symbolicate, format):
+    count = 3000
+    write_zip("one.zip", {"a.json": profile()})
+    symbolicate("one.zip", "-o", "one", "--format", format)
+    small = next(Path("one").iterdir()).read_bytes()
+    write_zip("in.zip", {f"{number}.json": small for number in range(count)})
+
+    def cap():
+        resource.setrlimit(resource.RLIMIT_AS, (600 << 20, 600 << 20))
+
+    symbolicate("merge", "in.zip", "-o", "all.json", "-j", 2, preexec_fn=cap)
+    assert len(json.loads(Path("all.json").read_text())["threads"]) == count
+
+
 def test_a_failed_clean_up_is_a_warning():
     """A directory that nothing can be removed from, by a file system's append-only attribute."""
     os.mkdir("out")

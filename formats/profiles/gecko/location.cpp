@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/scan.h"
 #include "base/text.h"
 
 namespace symbolicate::gecko {
@@ -11,18 +12,18 @@ constexpr auto npos = std::string_view::npos;
 
 /// Removes `separator` and the digits after it from the end of `text`.
 std::optional<std::uint32_t> take_last_number(std::string_view& text, char separator) {
-  const std::size_t at = text.find_last_not_of("0123456789");
-  if (at == npos || at == 0 || at + 1 == text.size() || text[at] != separator) {
+  std::string_view rest = text;
+  const std::string_view digits = take_last_while(rest, [](char c) { return is_digit(c); });
+  if (digits.empty() || rest.size() < 2 || rest.back() != separator) {
     return std::nullopt;
   }
-  const auto number = static_cast<std::uint32_t>(parse_decimal(text.substr(at + 1)).value_or(0));
-  text = text.substr(0, at);
-  return number;
+  text = rest.substr(0, rest.size() - 1);
+  return static_cast<std::uint32_t>(parse_decimal(digits).value_or(0));
 }
 
 /// "F (in L)", perhaps followed by " + 12" or " (file:line)".
 bool parse_native(std::string_view text, FrameRow& frame, FunctionTable& functions) {
-  const std::size_t in = text.rfind(" (in ");
+  const std::size_t in = find_last(text, " (in ");
   const std::size_t close = text.find(')', in);
   if (close == npos) {
     return false;
@@ -49,7 +50,7 @@ bool parse_native(std::string_view text, FrameRow& frame, FunctionTable& functio
 
 /// The last of a chain of scripts that loaded each other: "A -> B".
 std::string_view last_script(std::string_view chain) {
-  const std::size_t arrow = chain.rfind(" -> ");
+  const std::size_t arrow = find_last(chain, " -> ");
   return arrow == npos ? chain : chain.substr(arrow + 4);
 }
 
@@ -72,7 +73,7 @@ bool parse_script(std::string_view text, std::span<const SourceIndex> sources, F
       return false;
     }
   }
-  const std::size_t open = text.ends_with(')') ? text.rfind(" (") : npos;
+  const std::size_t open = text.ends_with(')') ? find_last(text, " (") : npos;
   const bool is_named = open != npos;
   std::string_view url =
       last_script(is_named ? text.substr(open + 2, text.size() - open - 3) : text);

@@ -8,7 +8,7 @@ namespace symbolicate::gecko {
 namespace {
 
 /// The processed format has a collection's phases in microseconds, and its shares as fractions.
-void convert_gc_timings(Payload& payload, std::string_view phases_key) {
+[[gnu::noinline]] void convert_gc_timings(Payload& payload, std::string_view phases_key) {
   json::Writer out;
   out.begin_object();
   for (const auto& [key, value] : payload["timings"].members()) {
@@ -27,7 +27,8 @@ void convert_gc_timings(Payload& payload, std::string_view phases_key) {
   payload.set("timings", out.end_object().text());
 }
 
-void upgrade_payload(Payload& payload, std::string_view name, const DocShellIds& doc_shells) {
+[[gnu::noinline]] void upgrade_payload(Payload& payload, std::string_view name,
+                                       const DocShellIds& doc_shells) {
   if (payload.is("category", "VsyncTimestamp")) {
     payload.set("type", R"("VsyncTimestamp")");
   } else if (payload.is("category", "DOMEvent")) {
@@ -45,8 +46,9 @@ void upgrade_payload(Payload& payload, std::string_view name, const DocShellIds&
   }
 }
 
-Allocation make_allocation(const Payload& payload, double time, StackIndex stack) {
-  const auto text = [&](std::string_view key) { return payload[key].raw(); };
+[[gnu::noinline]] Allocation make_allocation(const Payload& payload, double time, StackIndex stack,
+                                             TextArena& arena) {
+  const auto text = [&](std::string_view key) { return arena.keep(payload[key].raw()); };
   return {time,
           payload["size"].number().value_or(0),
           stack,
@@ -60,7 +62,7 @@ Allocation make_allocation(const Payload& payload, double time, StackIndex stack
 
 }  // namespace
 
-void MarkerConverter::add(Marker marker, Payload& payload) const {
+[[gnu::flatten, gnu::noinline]] void MarkerConverter::add(Marker marker, Payload& payload) const {
   const auto on_clock = [&](double time, bool is_used) {
     return !is_used ? no_value : (std::isnan(time) ? 0 : time) + shift;
   };
@@ -83,7 +85,8 @@ void MarkerConverter::add(Marker marker, Payload& payload) const {
   const std::string_view type = payload["type"].raw();
   if (const bool is_js = type == R"("JS allocation")"; is_js || type == R"("Native allocation")") {
     (is_js ? thread.js_allocations : thread.native_allocations)
-        .push_back(make_allocation(payload, std::fmin(marker.start, marker.end), cause.stack));
+        .push_back(make_allocation(payload, std::fmin(marker.start, marker.end), cause.stack,
+                                   thread.payloads));
     return;
   }
   if (shift != 0) {
@@ -99,12 +102,14 @@ void MarkerConverter::add(Marker marker, Payload& payload) const {
 
   marker.data = payload.text(thread.payloads);
   if (cause.stack) {
-    marker.cause = thread.causes.add({cause.stack, cause.time + shift, payload.backtrace().tid});
+    marker.cause = thread.causes.add(
+        {cause.stack, cause.time + shift, thread.payloads.keep(payload.backtrace().tid)});
   }
   thread.markers.push_back(marker);
 }
 
-void MarkerConverter::add_unphased(Marker marker, double time, Payload& payload) const {
+[[gnu::noinline]] void MarkerConverter::add_unphased(Marker marker, double time,
+                                                     Payload& payload) const {
   const auto start = payload["startTime"].number();
   const auto end = payload["endTime"].number();
   if (!payload.is("type", "Network") && !payload.is("type", "IPC")) {

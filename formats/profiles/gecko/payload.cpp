@@ -41,7 +41,7 @@ bool Payload::is(std::string_view key, std::string_view plain) const {
   return value.is_string() && value.raw().substr(1, value.raw().size() - 2) == plain;
 }
 
-void Payload::set(std::string_view key, std::string_view json) {
+[[gnu::noinline]] void Payload::set(std::string_view key, std::string_view json) {
   const json::Value value(values_.keep(json));
   const auto field = std::ranges::find(fields_, key, &json::Member::key);
   (field == fields_.end() ? fields_.emplace_back() : *field) = {key, value};
@@ -65,7 +65,7 @@ void Payload::shift_times(double shift) {
 
 std::string_view Payload::text(TextArena& arena) {
   if (!changed_) {
-    return original_;
+    return original_.empty() ? original_ : arena.keep(original_);
   }
   joined_ = "{";
   for (const auto& [key, value] : fields_) {

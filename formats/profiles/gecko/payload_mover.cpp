@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "base/json/writer.h"
@@ -9,10 +10,24 @@
 #include "formats/profiles/gecko/payload.h"
 
 namespace symbolicate::gecko {
+namespace {
+
+/// The `type` of a payload, which is put in `storage` unless it comes first, as it nearly always
+/// does.
+std::string_view type_of(std::string_view payload, std::string& storage) {
+  if (json::Cursor cursor(payload); cursor.consume(R"({"type":)") && cursor.peek() == '"') {
+    return cursor.string(storage);
+  }
+  return storage = json::Value(payload)["type"].text();
+}
+
+}  // namespace
 
 std::uint64_t window_of(std::string_view payload) {
-  constexpr std::string_view key = "innerWindowID";
-  return contains(payload, key) ? json::Value(payload)[key].unsigned_integer().value_or(0) : 0;
+  // The search stops at each W, and those are rare.
+  return contains(payload, "WindowID")
+             ? json::Value(payload)["innerWindowID"].unsigned_integer().value_or(0)
+             : 0;
 }
 
 bool holds_string_index(json::Value field) {
@@ -20,12 +35,17 @@ bool holds_string_index(json::Value field) {
   return format == "unique-string" || format == "flow-id" || format == "terminating-flow-id";
 }
 
-PayloadMover::PayloadMover(const Meta& meta, MarkerChanges changes)
-    : string_fields_{{"CompositorScreenshot", {"url"}}}, changes_(std::move(changes)) {
+PayloadMover::PayloadMover(const Meta& meta, MarkerChanges changes) : changes_(std::move(changes)) {
+  const auto add = [&](std::string_view type, std::string key) {
+    const Index row = types_.intern(type);
+    string_fields_.resize(types_.size());
+    string_fields_[row].push_back(std::move(key));
+  };
+  add("CompositorScreenshot", "url");
   for (const MarkerSchema& schema : meta.marker_schemas) {
     for (const json::Value& field : json::Value(schema.json)["data"].elements()) {
       if (holds_string_index(field)) {
-        string_fields_[schema.name].insert(field["key"].text());
+        add(schema.name, field["key"].text());
       }
     }
   }
@@ -45,11 +65,11 @@ std::string_view PayloadMover::rewrite(
     std::string_view payload, const MarkerStrings& from,
     const std::function<std::string(MarkerStringIndex)>& json_of) {
   const json::Value object(payload);
-  const std::string type = object["type"].text();
-  const auto fields = string_fields_.find(type);
+  const std::string_view type = type_of(payload, type_);
+  const Index fields = types_.find(type);
   const auto new_type = changes_.types.find(type);
-  if (fields == string_fields_.end() && new_type == changes_.types.end() &&
-      changes_.time_shift == 0 && changes_.windows.empty()) {
+  if (fields == no_index && new_type == changes_.types.end() && changes_.time_shift == 0 &&
+      changes_.windows.empty()) {
     return payload;
   }
   text_.clear();
@@ -65,7 +85,7 @@ std::string_view PayloadMover::rewrite(
       replace(value.raw(), json::quote(new_type->second));
     } else if (!value.is_number()) {
       return;
-    } else if (fields != string_fields_.end() && fields->second.contains(key)) {
+    } else if (fields != no_index && std::ranges::count(string_fields_[fields], key) > 0) {
       const std::uint64_t index = value.unsigned_integer().value_or(from.size());
       replace(value.raw(), index < from.size() ? json_of(MarkerStringIndex(index)) : "null");
     } else if (changes_.time_shift != 0 && is_time_field(type, key)) {

@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <functional>
 #include <map>
-#include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/json/document.h"
 #include "model/profile.h"
@@ -40,15 +40,15 @@ class PayloadMover {
   [[nodiscard]] std::string_view spell_out(std::string_view payload, const MarkerStrings& from);
 
  private:
-  using Keys = std::set<std::string, std::less<>>;
-
   /// `json_of` gives what is to stand for a string.
   std::string_view rewrite(std::string_view payload, const MarkerStrings& from,
                            const std::function<std::string(MarkerStringIndex)>& json_of);
 
-  /// By marker type, the fields that hold indices of strings.
-  std::map<std::string, Keys, std::less<>> string_fields_;
+  /// The marker types with fields that hold indices of strings, and for each, those fields.
+  StringTable types_;
+  std::vector<std::vector<std::string>> string_fields_;
   MarkerChanges changes_;
+  std::string type_;
   std::string text_;
 };
 

@@ -98,7 +98,7 @@ std::string describe_cut(const Layout& layout, std::size_t cut_at) {
 /// All but the threads.
 Profile read_outline(const Layout& layout, DocShellIds& doc_shells) {
   const ProcessText& root = layout.processes.front();
-  Profile profile{.meta = read_meta(root.meta), .storage = {layout.document}};
+  Profile profile{.meta = read_meta(root.meta)};
   profile.warnings = read_carried_warnings(root.meta);
   profile.meta.samples_idle_threads = true;
   profile.meta.markers_share_clock = !layout.is_devtools_recording;
@@ -118,7 +118,6 @@ Profile read_outline(const Layout& layout, DocShellIds& doc_shells) {
   }
   auto cut_at = layout.document->cut_at();
   for (const NestedText& nested : layout.nested) {
-    profile.storage.push_back(nested.document);
     cut_at = cut_at ? cut_at : nested.document->cut_at();
   }
   if (cut_at) {
@@ -180,6 +179,11 @@ Profile read_json(std::shared_ptr<const json::Document> document, const ReadCont
   std::iota(largest_first.begin(), largest_first.end(), 0);
   std::ranges::stable_sort(largest_first, std::greater{},
                            [&](std::size_t i) { return threads[i].object.raw().size(); });
+  const bool has_tracer_events = std::ranges::any_of(
+      threads, [](const ThreadText& it) { return !!it.object["jsTracerEvents"]; });
+  // The memory of a small text is better kept, for the next profile.
+  const bool discards_text =
+      !context.for_rewriting && layout.document->text().size() > std::size_t{16} << 20;
   std::vector<std::vector<AddressSite>> sites(threads.size());
   std::atomic<bool> has_times = true;
   std::vector<LoneThread> read(threads.size());
@@ -199,8 +203,8 @@ Profile read_json(std::shared_ptr<const json::Document> document, const ReadCont
     Thread& thread = read[index].thread;
     thread.process = text.process;
     describe_thread(text.object, surroundings.shift, thread);
-    if (!context.for_rewriting && text.samples.is_object()) {
-      discard_pages(text.samples.raw());  // Often half the text, and nothing points into it.
+    if (discards_text) {
+      discard_pages(text.object.raw());
     }
     if (!settle_times(thread, profile.meta.interval)) {
       has_times = false;
@@ -214,8 +218,7 @@ Profile read_json(std::shared_ptr<const json::Document> document, const ReadCont
   }
 
   add_visual_progress(meta["visualMetrics"], profile);
-  if (std::ranges::any_of(threads,
-                          [](const ThreadText& it) { return !!it.object["jsTracerEvents"]; })) {
+  if (has_tracer_events) {
     profile.warnings.push_back(
         {"left-out", "the events of the old JavaScript tracer are not read", true});
   }

@@ -25,11 +25,19 @@ Table::Table(json::Value table, std::initializer_list<std::string_view> columns)
   }
 }
 
-std::size_t Table::most_rows() const {
-  std::size_t count = 64;
-  for (std::string_view text = data_.raw(); text.size() >= 64; text.remove_prefix(64)) {
-    count += static_cast<std::size_t>(
-        std::popcount(match64(text.data(), [](Bytes16 b) { return b == '['; })));
+std::size_t count_about(std::string_view text, char byte) {
+  constexpr std::size_t most_steps = 127;  // What a signed byte can count.
+  std::size_t count = 16;
+  while (text.size() >= 16) {
+    Bytes16 counts{};
+    const std::size_t size = 16 * std::min(most_steps, text.size() / 16);
+    for (std::size_t at = 0; at < size; at += 16) {
+      counts -= load16(&text[at]) == static_cast<signed char>(byte);
+    }
+    for (std::size_t lane = 0; lane < 16; ++lane) {
+      count += static_cast<unsigned char>(counts[lane]);
+    }
+    text.remove_prefix(size);
   }
   return count;
 }

@@ -9,6 +9,9 @@
 
 namespace symbolicate::gecko {
 
+/// How often `byte` is in `text`, or up to 16 more. It is quick, for reserving room.
+[[nodiscard]] std::size_t count_about(std::string_view text, char byte);
+
 /// A `{"schema": {"column": position}, "data": [[cell, ...], ...]}`. Positions differ by version
 /// and by feature, and rows drop their trailing cells.
 class Table {
@@ -20,7 +23,7 @@ class Table {
     return std::ranges::find(wanted_at_, column) != wanted_at_.end();
   }
   /// Never too few, and quick: for reserving room.
-  [[nodiscard]] std::size_t most_rows() const;
+  [[nodiscard]] std::size_t most_rows() const { return count_about(data_.raw(), '['); }
   [[nodiscard]] json::Value data() const { return data_; }
   /// Puts other rows under the same schema.
   void set_data(json::Value data) { data_ = data; }
@@ -28,7 +31,7 @@ class Table {
   /// Calls `take_cell(column, cursor)`, which must take one value, for each wanted cell, and
   /// `end_row()` after each row.
   template <typename TakeCell, typename EndRow>
-  void read(TakeCell take_cell, EndRow end_row) const {
+  [[gnu::flatten]] void read(TakeCell take_cell, EndRow end_row) const {
     if (!data_) {
       return;
     }

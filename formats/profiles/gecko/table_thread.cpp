@@ -12,7 +12,7 @@
 namespace symbolicate::gecko {
 namespace {
 
-[[noreturn]] void fail_index(std::string_view what, Index index, std::size_t size) {
+[[noreturn, gnu::noinline]] void fail_index(std::string_view what, Index index, std::size_t size) {
   throw Error(index == no_index
                   ? fmt::format("a row has no {}", what)
                   : fmt::format("{} {} is out of range: there are {}", what, index, size));
@@ -80,6 +80,7 @@ class TableThreadReader {
     if (!strings.is_array()) {
       throw Error("missing");
     }
+    thread_.marker_strings.reserve(count_about(strings.raw(), '"') / 2);
     std::string storage;
     json::Cursor cursor = strings.cursor();
     cursor.array(
@@ -141,10 +142,11 @@ class TableThreadReader {
   }
 
   FrameIndex frame(Index index, Role role) {
-    RawFrame& raw = frames_[index];
-    if (const auto made = raw.made[static_cast<std::size_t>(role)]) {
-      return made;
-    }
+    const FrameIndex made = frames_[index].made[static_cast<std::size_t>(role)];
+    return made ? made : add_frame(frames_[index], role);
+  }
+
+  [[gnu::noinline]] FrameIndex add_frame(RawFrame& raw, Role role) {
     std::string_view location = thread_.marker_strings[raw.location];
     // Before there was a column for it, a prefix said that a label is relevant for JavaScript.
     const bool is_entry = context_.version < 14 && consume_prefix(location, "AutoEntryScript ");

@@ -38,11 +38,23 @@ const Entry* last_up_to(const std::vector<Entry>& entries, std::uint64_t value, 
 /// One batch of lookups.
 class Lookup {
  public:
-  Lookup(const File& file, const SymIndex& index) : file_(file), index_(index) {}
+  /// What is among the `earlier` answers is not read again.
+  Lookup(const File& file, const SymIndex& index, const Symbols& earlier)
+      : file_(file), index_(index), earlier_(earlier) {}
 
   void run(std::span<const std::uint64_t> addresses) {
+    symbols.found.reserve(addresses.size());
+    symbols.strings.reserve(addresses.size());
+    auto known = earlier_.found.begin();
     while (!addresses.empty()) {
       const std::uint64_t address = addresses.front();
+      known = std::find_if(known, earlier_.found.end(),
+                           [&](const Symbol& it) { return it.address >= address; });
+      if (known != earlier_.found.end() && known->address == address) {
+        add_earlier(*known);
+        addresses = addresses.subspan(1);
+        continue;
+      }
       const Function* const function = last_up_to(index_.functions, address, &Function::address);
       std::size_t count = 0;
       while (function != nullptr && count < addresses.size() &&
@@ -58,6 +70,19 @@ class Lookup {
   std::vector<std::uint64_t> bad_lines;
 
  private:
+  void add_earlier(const Symbol& symbol) {
+    earlier_strings_.resize(earlier_.strings.size(), no_index);
+    const auto own = [&](Index string) {
+      Index& place = earlier_strings_[string];
+      return place = place != no_index ? place : symbols.strings.intern(earlier_.strings[string]);
+    };
+    frames_.clear();
+    for (const auto& [function, file, line, column] : earlier_.frames_of(symbol)) {
+      frames_.push_back({own(function), file == no_index ? no_index : own(file), line, column});
+    }
+    symbols.add(symbol.address, symbol.function_start, symbol.function_size, frames_);
+  }
+
   /// A PUBLIC reaches to the next PUBLIC or FUNC.
   void add_public(std::uint64_t address, const Function* before) {
     const Named* const symbol = last_up_to(index_.publics, address, &Named::key);
@@ -114,6 +139,8 @@ class Lookup {
 
   const File& file_;
   const SymIndex& index_;
+  const Symbols& earlier_;
+  std::vector<Index> earlier_strings_;  ///< Where each of its strings is in `symbols`, once it is.
   Buffer block_text_;
   Buffer name_text_;
   FunctionBlock block_;
@@ -164,7 +191,8 @@ class BreakpadTable final : public SymbolTable {
     info_.memory_bytes =
         sizeof(*this) + index_.functions.capacity() * sizeof(Function) +
         (index_.publics.capacity() + index_.files.capacity() + index_.origins.capacity()) *
-            sizeof(Named);
+            sizeof(Named) +
+        std::min(index_.functions.size(), most_page_size) * usual_answer_bytes;
     info_.scratch_bytes = file_->scratch_bytes();
     info_.code_extent = extent_of(index_);
   }
@@ -174,8 +202,19 @@ class BreakpadTable final : public SymbolTable {
   [[nodiscard]] bool is_current() const override { return file_->is_intact(); }
 
   [[nodiscard]] Symbols lookup(std::span<const std::uint64_t> addresses) const override {
+    const bool is_page = addresses.size() >= least_page_size && addresses.size() <= most_page_size;
+    std::unique_lock lock(mutex_);
+    auto page = is_page ? last_page_ : nullptr;
+    lock.unlock();
+    const Symbols none;
     Symbols symbols;
-    file_->use([&](const File& file) { symbols = lookup_in(file, addresses); });
+    file_->use(
+        [&](const File& file) { symbols = lookup_in(file, addresses, page ? *page : none); });
+    if (is_page) {
+      page = std::make_shared<const Symbols>(symbols);
+      lock.lock();
+      last_page_.swap(page);
+    }
     return symbols;
   }
 
@@ -199,14 +238,20 @@ class BreakpadTable final : public SymbolTable {
   }
 
  private:
-  [[nodiscard]] Symbols lookup_in(const File& file,
-                                  std::span<const std::uint64_t> addresses) const {
+  /// Batches of these sizes are taken for the profiles of a run, which have about half of their
+  /// addresses in common. So the answers of the last one are kept.
+  static constexpr std::size_t least_page_size = 1000;
+  static constexpr std::size_t most_page_size = 20'000;
+  static constexpr std::size_t usual_answer_bytes = 400;
+
+  [[nodiscard]] Symbols lookup_in(const File& file, std::span<const std::uint64_t> addresses,
+                                  const Symbols& earlier) const {
     constexpr std::size_t least_part_size = 10'000;
     std::vector<Symbols> parts(
         std::clamp<std::size_t>(addresses.size() / least_part_size, 1, budget_.count()));
     budget_.for_each(parts.size(), [&](std::size_t part) {
       const auto start = [&](std::size_t n) { return addresses.size() * n / parts.size(); };
-      Lookup lookup(file, index_);
+      Lookup lookup(file, index_, earlier);
       lookup.run(addresses.subspan(start(part), start(part + 1) - start(part)));
       parts[part] = std::move(lookup.symbols);
       const std::scoped_lock lock(mutex_);
@@ -245,6 +290,7 @@ class BreakpadTable final : public SymbolTable {
   ThreadBudget& budget_;
   mutable std::mutex mutex_;
   mutable std::set<std::uint64_t> bad_lines_;
+  mutable std::shared_ptr<const Symbols> last_page_;
 };
 
 }  // namespace

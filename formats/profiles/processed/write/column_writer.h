@@ -8,32 +8,34 @@
 
 namespace symbolicate::processed {
 
-/// How a cell is written.
+/// How a cell is written: like `json::format_integer`, if it is sure to be short.
 namespace cell {
 
-inline constexpr auto number = json::emit_number;
-inline constexpr auto time = json::emit_time;
+inline char* word(char* at, std::string_view text) { return at + text.copy(at, text.size()); }
 
-inline void integer(Sink& out, std::uint64_t value) {
-  value < 10 ? out.put(static_cast<char>('0' + value)) : json::emit_integer(out, value);
+inline constexpr auto number = json::format_number;
+inline constexpr auto time = json::format_time;
+
+inline char* integer(char* at, std::uint64_t value) { return json::format_integer(at, value); }
+inline char* index(char* at, Index value) {
+  return value == no_index ? word(at, "null") : integer(at, value);
 }
-inline void index(Sink& out, Index value) {
-  value == no_index ? out.write("null") : integer(out, value);
-}
-inline constexpr auto row = [](Sink& out, auto typed) { index(out, typed.row()); };
-inline void null_if_zero(Sink& out, std::uint64_t value) {
-  value == 0 ? out.write("null") : integer(out, value);
+inline constexpr auto row = [](char* at, auto typed) { return index(at, typed.row()); };
+inline char* null_if_zero(char* at, std::uint64_t value) {
+  return value == 0 ? word(at, "null") : integer(at, value);
 }
 /// For the columns in which "none" is -1.
-inline constexpr auto signed_index = [](Sink& out, auto value) {
-  value == ~decltype(value){0} ? out.write("-1") : integer(out, value);
+inline constexpr auto signed_index = [](char* at, auto value) {
+  return value == ~decltype(value){0} ? word(at, "-1") : integer(at, value);
 };
-inline void boolean(Sink& out, bool value) { out.write(value ? "true" : "false"); }
-inline void raw(Sink& out, std::string_view json) {
-  json::emit_raw(out, json.empty() ? "null" : json);
-}
+inline char* boolean(char* at, bool value) { return value ? word(at, "true") : word(at, "false"); }
 
 }  // namespace cell
+
+/// JSON text; null if there is none.
+inline void write_raw(Sink& out, std::string_view json) {
+  json::emit_raw(out, json.empty() ? "null" : json);
+}
 
 /// Writes `,"name":{"length":N,"column":[...],...}`.
 class TableWriter {
@@ -44,10 +46,14 @@ class TableWriter {
     json::emit_integer(out_, length);
   }
 
-  /// A column with `write_cell(out, field(row))` for each row.
-  template <auto write_cell, typename Rows, typename Field = std::identity>
+  /// A column with `format(at, field(row))` for each row.
+  template <auto format, typename Rows, typename Field = std::identity>
   TableWriter& column(std::string_view name, const Rows& rows, Field field = {}) {
-    return column(name, rows, [&](const auto& row) { write_cell(out_, std::invoke(field, row)); });
+    key(name);
+    out_.put('[');
+    write_cells<format>(out_, rows, field);
+    out_.put(']');
+    return *this;
   }
 
   /// A column whose cells `write_row(row)` writes.
@@ -74,6 +80,18 @@ class TableWriter {
   void end() { out_.put('}'); }
 
  private:
+  template <auto format, typename Rows, typename Field>
+  [[gnu::flatten]] static void write_cells(Sink& out, const Rows& rows, Field& field) {
+    std::size_t commas = 0;
+    for (const auto& row : rows) {
+      const auto value = std::invoke(field, row);
+      char* const at = out.reserve(1 + json::max_number_size);
+      *at = ',';
+      out.commit(format(at + commas, value));
+      commas = 1;
+    }
+  }
+
   void key(std::string_view name) {
     out_.write(",\"");
     out_.write(name);

@@ -52,7 +52,7 @@ void write_payload(const Thread& thread, const Marker& marker, EventNumbering& n
                    Sink& out) {
   const std::string_view data = numbering.payload(marker);
   if (!marker.cause) {
-    cell::raw(out, data);
+    write_raw(out, data);
     return;
   }
   const std::string_view fields = data.size() < 2 ? "" : trim(data.substr(1, data.size() - 2));
@@ -60,10 +60,10 @@ void write_payload(const Thread& thread, const Marker& marker, EventNumbering& n
   out.put('{');
   json::emit_raw(out, fields);
   out.write(fields.empty() ? R"("cause":{"stack":)" : R"(,"cause":{"stack":)");
-  cell::index(out, numbering.stack(cause.stack));
+  out.commit(cell::index(out.reserve(json::max_number_size), numbering.stack(cause.stack)));
   if (!std::isnan(cause.time)) {
     out.write(R"(,"time":)");
-    cell::time(out, cause.time);
+    json::emit_time(out, cause.time);
   }
   if (!cause.tid.empty()) {
     out.write(R"(,"tid":)");
@@ -98,14 +98,17 @@ void write_allocations(const std::vector<Allocation>& rows, bool are_js, EventNu
       .column<cell::number>("weight", rows, &Allocation::bytes)
       .column<cell::index>("stack", rows,
                            [&](const Allocation& row) { return numbering.stack(row.stack); });
+  const auto raw_column = [&](std::string_view name, std::string_view Allocation::* field) {
+    table.column(name, rows, [&](const Allocation& row) { write_raw(out, row.*field); });
+  };
   if (are_js) {
-    table.column<cell::raw>("className", rows, &Allocation::class_name)
-        .column<cell::raw>("typeName", rows, &Allocation::type_name)
-        .column<cell::raw>("coarseType", rows, &Allocation::coarse_type)
-        .column<cell::raw>("inNursery", rows, &Allocation::in_nursery);
+    raw_column("className", &Allocation::class_name);
+    raw_column("typeName", &Allocation::type_name);
+    raw_column("coarseType", &Allocation::coarse_type);
+    raw_column("inNursery", &Allocation::in_nursery);
   } else if (!rows.front().memory_address.empty()) {
-    table.column<cell::raw>("memoryAddress", rows, &Allocation::memory_address)
-        .column<cell::raw>("threadId", rows, &Allocation::thread_id);
+    raw_column("memoryAddress", &Allocation::memory_address);
+    raw_column("threadId", &Allocation::thread_id);
   }
   table.end();
 }

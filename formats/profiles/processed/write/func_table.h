@@ -37,6 +37,8 @@ class FuncTable {
  public:
   FuncTable(const Profile& profile, StringArray& strings, unsigned version);
 
+  /// Makes room for the functions of that many frames.
+  void reserve(std::size_t frames) { func_finder_.reserve(frames); }
   /// Adds the frame's function, if that is new.
   Index func_of(const FrameRow& frame);
 

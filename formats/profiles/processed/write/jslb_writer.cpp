@@ -7,28 +7,23 @@
 #include "formats/profiles/processed/write/outline_writer.h"
 #include "formats/profiles/processed/write/shared_tables.h"
 #include "formats/profiles/processed/write/writer.h"
+#include "model/window_finder.h"
 
 namespace symbolicate {
 namespace processed {
 namespace {
 
 /// The viewer shows a tab the threads that worked for its pages.
-void write_used_windows(const Profile& profile, const Thread& thread,
-                        SparseMap<StackIndex, bool>& is_seen, Sink& out) {
-  std::set<std::uint64_t> windows;
+void write_used_windows(const Profile& profile, const Thread& thread, WindowFinder& finder,
+                        Sink& out) {
   const StackTable& table = profile.stacks_of(thread);
-  is_seen.clear();
-  for_each_stack_reference(thread, [&](StackIndex stack) {
-    for (; stack && !std::exchange(is_seen[stack], true); stack = table.stacks[stack].prefix) {
-      if (const std::uint64_t window = table.frame_of(stack).inner_window_id; window != 0) {
-        windows.insert(window);
-      }
-    }
-  });
+  for_each_stack_reference(thread, [&](StackIndex stack) { finder.add(table, stack); });
+  std::set<std::uint64_t> windows = finder.take();
   for (const Marker& marker : thread.markers) {
-    windows.insert(gecko::window_of(marker.data));
+    if (const std::uint64_t window = gecko::window_of(marker.data); window != 0) {
+      windows.insert(window);
+    }
   }
-  windows.erase(0);
   if (!windows.empty()) {
     json::Writer list;
     out.write(R"(,"usedInnerWindowIDs":)");
@@ -82,14 +77,14 @@ void write_jslb(const Profile& profile, const WriteContext& context, Sink& out) 
   const OutlineWriter outline(profile, newest_version);
   SharedTables shared(profile);
   gecko::PayloadMover payloads(profile.meta);
-  SparseMap<StackIndex, bool> seen_stacks;
+  WindowFinder windows;
   Slabs slabs;
   const std::string threads = slabs.add_json([&](Sink& text) {
     outline.write_threads(text, [&](const Thread& thread) {
       SharedNumbering numbering(thread, shared, payloads);
       write_events(profile, thread, {newest_version, context.metric}, numbering, text);
       if (!profile.pages.empty()) {
-        write_used_windows(profile, thread, seen_stacks, text);
+        write_used_windows(profile, thread, windows, text);
       }
     });
   });

@@ -122,6 +122,7 @@ class ThreadWriter final : private EventNumbering {
     strings_.start(thread);
     number_names(profile_.functions, table, strings_);
     FuncTable funcs(profile_, strings_, stable_version);
+    funcs.reserve(table.frames.size());
     write_frames(table, funcs, strings_, out);
     write_funcs(funcs, out);
     out.write(R"(,"stringArray":)");

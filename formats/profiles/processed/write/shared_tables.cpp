@@ -47,6 +47,25 @@ class SlabTable {
   json::Writer& out_;
 };
 
+/// Names that are neighbours in the alphabet have much in common, and so pack a third smaller.
+void add_names_in_order(const Profile& profile, StringArray& strings) {
+  IndexedVector<FunctionIndex, bool> is_seen(profile.functions.size());
+  std::vector<std::pair<std::string_view, NameIndex>> names;
+  for (const StackTable& table : profile.stack_tables) {
+    for (const FrameRow& frame : table.frames) {
+      if (frame.function && !is_seen[frame.function]) {
+        is_seen[frame.function] = true;
+        const NameIndex name = profile.functions[frame.function].name;
+        names.emplace_back(profile.functions.names[name], name);
+      }
+    }
+  }
+  std::ranges::sort(names, {}, [](const auto& it) { return it.first; });
+  for (const auto& [text, name] : names) {
+    strings.of(name);
+  }
+}
+
 }  // namespace
 
 bool SharedTables::SharedFrame::operator==(const SharedFrame& other) const {
@@ -60,23 +79,34 @@ bool SharedTables::SharedFrame::operator==(const SharedFrame& other) const {
 SharedTables::SharedTables(const Profile& profile)
     : strings(profile.functions), profile_(profile), funcs_(profile, strings, newest_version) {
   std::size_t stack_count = 0;
+  std::size_t most_frames = 0;
+  std::size_t most_symbols = 0;
   for (const StackTable& table : profile.stack_tables) {
     first_stacks_.add(static_cast<Index>(stack_count));
     stack_count += table.stacks.size();
+    most_frames = std::max(most_frames, table.frames.size());
+    most_symbols = std::max(most_symbols, table.symbols.size());
   }
   stacks_.reserve(stack_count);
+  // Threads have much in common.
+  frame_finder_.reserve(2 * most_frames);
+  funcs_.reserve(2 * most_frames);
+  symbols_.reserve_symbols(2 * most_symbols);
+  add_names_in_order(profile, strings);
   for (const StackTable& table : profile.stack_tables) {
     add(table);
   }
 }
 
 void SharedTables::add(const StackTable& table) {
+  IndexedVector<NativeSymbolIndex, Index> symbols(table.symbols.size(), no_index);
   IndexedVector<FrameIndex, Index> frames;
   frames.reserve(table.frames.size());
   for (const FrameRow& row : table.frames) {
-    const SharedFrame frame{
-        &row, funcs_.func_of(row),
-        row.symbol ? symbols_.symbol(table.symbols[row.symbol]).row() : no_index};
+    if (row.symbol && symbols[row.symbol] == no_index) {
+      symbols[row.symbol] = symbols_.symbol(table.symbols[row.symbol]).row();
+    }
+    const SharedFrame frame{&row, funcs_.func_of(row), row.symbol ? symbols[row.symbol] : no_index};
     frames.add(intern_row(
         frames_, frame_finder_, frame,
         hash_of(frame.func, row.address.value(), row.line, row.column, row.inner_window_id)));

@@ -1,5 +1,6 @@
 #include "formats/profiles/processed/write/string_array.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "base/json/emit.h"
@@ -45,9 +46,15 @@ Index StringArray::of(std::string_view text) {
 
 void StringArray::write(Sink& out) const {
   char separator = '[';
-  for (const std::string_view text : all_) {
+  for (std::size_t row = 0; row < all_.size(); ++row) {
+    // Names lie all over the memory, in another order than this.
+    constexpr std::size_t rows_ahead = 8, line_size = 64;
+    const std::string_view soon = all_[std::min(row + rows_ahead, all_.size() - 1)];
+    for (std::size_t at = 0; at < soon.size(); at += line_size) {
+      __builtin_prefetch(&soon[at]);
+    }
     out.put(std::exchange(separator, ','));
-    json::emit_string(out, text);
+    json::emit_string(out, all_[row]);
   }
   out.write(all_.empty() ? "[]" : "]");
 }
