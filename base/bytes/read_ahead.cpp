@@ -47,7 +47,7 @@ class ReadAhead final : public Stream {
   [[nodiscard]] std::uint64_t size_hint() const override { return size_hint_; }
 
  private:
-  static constexpr std::size_t piece_size = std::size_t{512} << 10;
+  static constexpr std::size_t piece_size = std::size_t{256} << 10;
 
   void fill_pieces() {
     try {
@@ -87,7 +87,7 @@ class ReadAhead final : public Stream {
   std::uint64_t read_directly_ = 0;
   bool has_helper_ = false;
 
-  std::array<Buffer, 8> pieces_;  ///< A ring, of which those from `used_` to `filled_` are ready.
+  std::array<Buffer, 6> pieces_;  ///< A ring, of which those from `used_` to `filled_` are ready.
   std::size_t position_ = 0;      ///< In the first of those.
   std::mutex mutex_;
   std::condition_variable changed_;

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from ctypes import c_void_p
 from dataclasses import dataclass, fields
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 from . import _c
@@ -105,11 +105,13 @@ class Client:
 
     def _callbacks(self, call: Call) -> dict[str, Callable[..., bool]]:
         callbacks = {"cancelled": call.guard(self.cancelled or (lambda: False))}
-        if (progress := self.progress) is not None:
-            callbacks["progress"] = call.guard(
-                lambda activity, *counts: progress(activity.decode(errors="replace"), *counts)
-            )
+        if self.progress is not None:
+            callbacks["progress"] = call.guard(partial(_tell, self.progress))
         return callbacks
+
+
+def _tell(progress: Callable[..., object], activity: bytes, done: int, total: int) -> None:
+    progress(activity.decode(errors="replace"), done, total)
 
 
 def listed(inputs: Inputs) -> list[Input]:

@@ -145,14 +145,14 @@ def test_a_file_of_several_megabytes_in_a_zip(symbolicate, shuffled):
 
 
 def test_pages_that_share_some_addresses_each_get_their_own_answers(symbolicate):
-    """The answers for one large page are kept for the next."""
+    """The answers for a large page are kept for later ones."""
     records = "FILE 0 t.c\n" + "".join(
         f"INLINE_ORIGIN {n} in{n}\nFUNC {16 * n:x} 10 0 out{n}\nINLINE 0 5 0 {n} {16 * n:x} 8\n"
         f"{16 * n:x} 10 7 0\n"
         for n in range(3000)
     )
     write("libt.so.sym", sym(records))
-    pages = [random.Random(seed).sample(range(16, 48000, 4), 5000) for seed in range(3)]
+    pages = [random.Random(seed).sample(range(16, 48000, 4), 5000) for seed in range(4)]
     write_zip("in.zip", {f"{n}.json": profile(*zip(page)) for n, page in enumerate(pages)})
     symbolicate("in.zip", "-s", "libt.so.sym", "-o", "out/", "--format", "folded", "-j", 1)
     for number, page in enumerate(pages):

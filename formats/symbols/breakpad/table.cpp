@@ -4,6 +4,7 @@
 
 #include <mutex>
 #include <set>
+#include <utility>
 
 #include "base/bytes/read_ahead.h"
 #include "base/bytes/scratch.h"
@@ -165,6 +166,16 @@ void append(const Symbols& later, Symbols& all) {
   }
 }
 
+/// Whether a quarter of the addresses are among those `symbols`, judging by a sample.
+bool answers_many(const Symbols& symbols, std::span<const std::uint64_t> addresses) {
+  constexpr std::size_t step = 16;
+  std::size_t count = 0;
+  for (std::size_t at = 0; at < addresses.size(); at += step) {
+    count += symbols.find(addresses[at]) != nullptr ? step : 0;
+  }
+  return count >= addresses.size() / 4;
+}
+
 std::optional<CodeRange> extent_of(const SymIndex& index) {
   CodeRange extent{~std::uint64_t{0}, 0};
   // What the linker has discarded is at address 0.
@@ -204,16 +215,15 @@ class BreakpadTable final : public SymbolTable {
   [[nodiscard]] Symbols lookup(std::span<const std::uint64_t> addresses) const override {
     const bool is_page = addresses.size() >= least_page_size && addresses.size() <= most_page_size;
     std::unique_lock lock(mutex_);
-    auto page = is_page ? last_page_ : nullptr;
+    const bool is_later_page = is_page && std::exchange(has_seen_page_, true);
+    const auto earlier = is_page ? kept_page_ : std::make_shared<const Symbols>();
     lock.unlock();
-    const Symbols none;
     Symbols symbols;
-    file_->use(
-        [&](const File& file) { symbols = lookup_in(file, addresses, page ? *page : none); });
-    if (is_page) {
-      page = std::make_shared<const Symbols>(symbols);
+    file_->use([&](const File& file) { symbols = lookup_in(file, addresses, *earlier); });
+    if (is_later_page && !answers_many(*earlier, addresses)) {
+      auto copy = std::make_shared<const Symbols>(symbols);
       lock.lock();
-      last_page_.swap(page);
+      kept_page_.swap(copy);
     }
     return symbols;
   }
@@ -239,7 +249,8 @@ class BreakpadTable final : public SymbolTable {
 
  private:
   /// Batches of these sizes are taken for the profiles of a run, which have about half of their
-  /// addresses in common. So the answers of the last one are kept.
+  /// addresses in common. So once there is a second, its answers are kept for as long as they
+  /// serve.
   static constexpr std::size_t least_page_size = 1000;
   static constexpr std::size_t most_page_size = 20'000;
   static constexpr std::size_t usual_answer_bytes = 400;
@@ -290,7 +301,8 @@ class BreakpadTable final : public SymbolTable {
   ThreadBudget& budget_;
   mutable std::mutex mutex_;
   mutable std::set<std::uint64_t> bad_lines_;
-  mutable std::shared_ptr<const Symbols> last_page_;
+  mutable bool has_seen_page_ = false;
+  mutable std::shared_ptr<const Symbols> kept_page_ = std::make_shared<const Symbols>();
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "formats/profiles/processed/write/shared_tables.h"
 
 #include <algorithm>
+#include <array>
 #include <functional>
 #include <tuple>
 
@@ -47,21 +48,31 @@ class SlabTable {
   json::Writer& out_;
 };
 
+/// The first bytes of a text, as numbers that sort like them.
+std::array<std::uint64_t, 4> sort_key(std::string_view text) {
+  std::array<std::uint64_t, 4> key{};
+  text.copy(reinterpret_cast<char*>(key.data()), sizeof key);
+  for (std::uint64_t& word : key) {
+    word = __builtin_bswap64(word);
+  }
+  return key;
+}
+
 /// Names that are neighbours in the alphabet have much in common, and so pack a third smaller.
 void add_names_in_order(const Profile& profile, StringArray& strings) {
   IndexedVector<FunctionIndex, bool> is_seen(profile.functions.size());
-  std::vector<std::pair<std::string_view, NameIndex>> names;
+  std::vector<std::pair<decltype(sort_key("")), NameIndex>> names;
   for (const StackTable& table : profile.stack_tables) {
     for (const FrameRow& frame : table.frames) {
       if (frame.function && !is_seen[frame.function]) {
         is_seen[frame.function] = true;
         const NameIndex name = profile.functions[frame.function].name;
-        names.emplace_back(profile.functions.names[name], name);
+        names.emplace_back(sort_key(profile.functions.names[name]), name);
       }
     }
   }
-  std::ranges::sort(names, {}, [](const auto& it) { return it.first; });
-  for (const auto& [text, name] : names) {
+  std::ranges::sort(names);
+  for (const auto& [key, name] : names) {
     strings.of(name);
   }
 }
