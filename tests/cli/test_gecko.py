@@ -3,6 +3,7 @@
 import collections
 import gzip
 import json
+from pathlib import Path
 
 import pytest
 
@@ -272,3 +273,13 @@ def test_a_real_recording_with_real_symbols(symbolicate, conformance):
         ("___pthread_cond_signal", 221),
         ("__lll_lock_wait", 141),
     ]
+
+
+def test_markers_outlive_the_text_of_a_large_profile(symbolicate):
+    """The memory of a thread's text is given back as soon as the thread is read."""
+    names = [f"{number} " * 2000 for number in range(2000)]
+    markers = [("M", n, n, 0, {"type": "Text", "name": name}) for n, name in enumerate(names)]
+    assert write("in.json", process(thread([[0x1010]], markers))).stat().st_size > 16 << 20
+    symbolicate("in.json", "-o", "out.json")
+    (written,) = json.loads(Path("out.json").read_text())["threads"]
+    assert [payload["name"] for payload in written["markers"]["data"]] == names

@@ -46,9 +46,9 @@ namespace {
   }
 }
 
-[[gnu::noinline]] Allocation make_allocation(const Payload& payload, double time, StackIndex stack,
-                                             TextArena& arena) {
-  const auto text = [&](std::string_view key) { return arena.keep(payload[key].raw()); };
+[[gnu::noinline]] Allocation make_allocation(const Payload& payload, double time,
+                                             StackIndex stack) {
+  const auto text = [&](std::string_view key) { return payload[key].raw(); };
   return {time,
           payload["size"].number().value_or(0),
           stack,
@@ -85,8 +85,7 @@ namespace {
   const std::string_view type = payload["type"].raw();
   if (const bool is_js = type == R"("JS allocation")"; is_js || type == R"("Native allocation")") {
     (is_js ? thread.js_allocations : thread.native_allocations)
-        .push_back(make_allocation(payload, std::fmin(marker.start, marker.end), cause.stack,
-                                   thread.payloads));
+        .push_back(make_allocation(payload, std::fmin(marker.start, marker.end), cause.stack));
     return;
   }
   if (shift != 0) {
@@ -102,8 +101,7 @@ namespace {
 
   marker.data = payload.text(thread.payloads);
   if (cause.stack) {
-    marker.cause = thread.causes.add(
-        {cause.stack, cause.time + shift, thread.payloads.keep(payload.backtrace().tid)});
+    marker.cause = thread.causes.add({cause.stack, cause.time + shift, payload.backtrace().tid});
   }
   thread.markers.push_back(marker);
 }

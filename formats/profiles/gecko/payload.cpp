@@ -65,7 +65,7 @@ void Payload::shift_times(double shift) {
 
 std::string_view Payload::text(TextArena& arena) {
   if (!changed_) {
-    return original_.empty() ? original_ : arena.keep(original_);
+    return original_;
   }
   joined_ = "{";
   for (const auto& [key, value] : fields_) {

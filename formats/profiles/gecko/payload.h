@@ -38,7 +38,7 @@ class Payload {
   void erase(std::string_view key);
   void shift_times(double shift);
 
-  /// A copy in `arena`: as it was read, if nothing changed.
+  /// The text as it was read if nothing changed; else a new one, kept in `arena`.
   [[nodiscard]] std::string_view text(TextArena& arena);
 
  private:

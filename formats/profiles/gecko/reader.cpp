@@ -95,6 +95,25 @@ std::string describe_cut(const Layout& layout, std::size_t cut_at) {
   return message + "any threads and processes that followed";
 }
 
+/// Leaves nothing in the thread that points into the text that it was read from.
+void copy_payloads(Thread& thread) {
+  TextArena copies;
+  const auto copy = [&](auto&... texts) { ((texts = copies.keep(texts)), ...); };
+  for (Marker& marker : thread.markers) {
+    copy(marker.data);
+  }
+  for (MarkerCause& cause : thread.causes) {
+    copy(cause.tid);
+  }
+  for (auto* allocations : {&thread.js_allocations, &thread.native_allocations}) {
+    for (Allocation& it : *allocations) {
+      copy(it.class_name, it.type_name, it.coarse_type, it.in_nursery, it.memory_address,
+           it.thread_id);
+    }
+  }
+  thread.payloads = std::move(copies);
+}
+
 /// All but the threads.
 Profile read_outline(const Layout& layout, DocShellIds& doc_shells) {
   const ProcessText& root = layout.processes.front();
@@ -118,6 +137,7 @@ Profile read_outline(const Layout& layout, DocShellIds& doc_shells) {
   }
   auto cut_at = layout.document->cut_at();
   for (const NestedText& nested : layout.nested) {
+    profile.storage.push_back(nested.document);
     cut_at = cut_at ? cut_at : nested.document->cut_at();
   }
   if (cut_at) {
@@ -181,9 +201,12 @@ Profile read_json(std::shared_ptr<const json::Document> document, const ReadCont
                            [&](std::size_t i) { return threads[i].object.raw().size(); });
   const bool has_tracer_events = std::ranges::any_of(
       threads, [](const ThreadText& it) { return !!it.object["jsTracerEvents"]; });
-  // The memory of a small text is better kept, for the next profile.
+  // A small text is better kept: its memory then serves the next profile's.
   const bool discards_text =
       !context.for_rewriting && layout.document->text().size() > std::size_t{16} << 20;
+  if (!discards_text) {
+    profile.storage.push_back(layout.document);
+  }
   std::vector<std::vector<AddressSite>> sites(threads.size());
   std::atomic<bool> has_times = true;
   std::vector<LoneThread> read(threads.size());
@@ -203,11 +226,12 @@ Profile read_json(std::shared_ptr<const json::Document> document, const ReadCont
     Thread& thread = read[index].thread;
     thread.process = text.process;
     describe_thread(text.object, surroundings.shift, thread);
-    if (discards_text) {
-      discard_pages(text.object.raw());
-    }
     if (!settle_times(thread, profile.meta.interval)) {
       has_times = false;
+    }
+    if (discards_text) {
+      copy_payloads(thread);
+      discard_pages(text.object.raw());
     }
   });
   profile.meta.has_times = has_times;
