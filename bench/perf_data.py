@@ -36,7 +36,7 @@ WORKLOADS = ("work::sort_words", "work::count_words", "work::match_words")
 
 def recording(kind: str, times: int) -> Path:
     """It ends at a size, so a busy machine gives as many samples as a quiet one. A larger one is
-    sampled faster, and takes only twice as long to make."""
+    sampled faster, to be made sooner."""
     flags, call_graph, frequency, megabytes = RECORDINGS[kind]
     program = FOLDER / f"busy-{kind.replace(' ', '-')}"
     path = FOLDER / f"{program.name}-{times}.data"

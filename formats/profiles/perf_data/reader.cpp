@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "formats/profiles/perf/paths.h"
 #include "formats/profiles/perf_data/announced.h"
@@ -32,7 +33,7 @@ void tell_processes_apart(Profile& profile) {
 class RecordReader {
  public:
   RecordReader(const Container& container, const ReadContext& context)
-      : container_(container), context_(context), survey_(survey(container, context.budget)) {
+      : container_(container), context_(context), survey_(survey(container)) {
     if (!survey_.has_kernel_samples ||
         !side_files_.own_kallsyms(survey_.features.build_id(perf::kernel_name))) {
       early_kallsyms_.cancel();
@@ -51,7 +52,9 @@ class RecordReader {
     std::ranges::transform(steps, orders.begin(), &Step::order);
 
     tracker_.add(event::ThreadName{{0, 0}, "swapper"});
-    Container::Pass pass(container_, context_.budget);
+    // Copying the file is half of the work where it has stack copies, and little where it has none.
+    Container::Pass pass(container_,
+                         survey_.attributes[0].has(Field::stack) ? &context_.budget : nullptr);
     replay(
         pass.records(), orders, std::move(survey_.observations),
         [&](std::size_t step) { steps[step].take(); },
@@ -117,6 +120,9 @@ class RecordReader {
     const double time = time_of(sample.stamp);
     const std::size_t row = metrics_.add_sample(sample.attribute, thread, stack, time,
                                                 static_cast<double>(sample.period));
+    if (row == 0) {
+      reserve_samples(thread, sample.stamp.task.tid);
+    }
     if (!sample.counters.empty()) {
       add_counters(sample, thread, row);
     }
@@ -124,6 +130,16 @@ class RecordReader {
         is_switch_event(survey_.attributes[sample.attribute].name)) {
       tracker_.add(event::SwitchOut{thread, time, stack});
     }
+  }
+
+  /// Columns that grow leave as much memory behind as they hold. Of the threads that have one tid
+  /// in turn, only the first gets room.
+  void reserve_samples(ThreadIndex thread, event::Id tid) {
+    const std::size_t count = std::exchange(survey_.samples_by_tid[tid], 0);
+    Samples& samples = recording_.profile.threads[thread].samples;
+    samples.stack.reserve(count);
+    samples.time.reserve(count);
+    samples.cpu_delta.reserve(samples.cpu_delta.empty() ? 0 : count);
   }
 
   static bool is_switch_event(std::string_view name) {

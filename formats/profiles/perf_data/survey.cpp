@@ -108,6 +108,7 @@ class Surveyor {
     }
     survey_.has_kernel_samples |= record.is_of_kernel();
     survey_.sampled_pids.insert(sample.stamp.task.pid);
+    ++survey_.samples_by_tid[sample.stamp.task.tid];
     if (const auto& time = sample.stamp.time; time && *time < perf::latest_real_time) {
       survey_.first_time = std::min(survey_.first_time.value_or(*time), *time);
       survey_.last_time = std::max(survey_.last_time, *time);
@@ -181,9 +182,9 @@ bool is_observation(const Record& record) {
          record.type == RecordType::context_switch_cpu_wide;
 }
 
-Survey survey(const Container& container, ThreadBudget& budget) {
+Survey survey(const Container& container) {
   Surveyor surveyor(container);
-  Container::Pass pass(container, budget);
+  Container::Pass pass(container);
   while (const auto record = pass.records().next()) {
     surveyor.add(*record);
   }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <unordered_map>
 #include <unordered_set>
 #include <vector>
 
@@ -43,6 +44,7 @@ struct Survey {
 
   std::vector<perf::EventUse> events{};  ///< By attribute.
   std::unordered_set<event::Id> sampled_pids{};
+  std::unordered_map<event::Id, std::size_t> samples_by_tid{};
   std::optional<std::uint64_t> first_time{};  ///< Of the samples; none if they have no times.
   std::uint64_t last_time = 0;
   bool has_switches = false;
@@ -60,6 +62,6 @@ struct Survey {
 /// A sample or a context switch. There are too many to keep, so a second reading takes them in.
 [[nodiscard]] bool is_observation(const Record& record);
 
-[[nodiscard]] Survey survey(const Container& container, ThreadBudget& budget);
+[[nodiscard]] Survey survey(const Container& container);
 
 }  // namespace symbolicate::perf_data

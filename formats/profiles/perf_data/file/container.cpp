@@ -88,11 +88,11 @@ Attributes Container::read_attributes() const {
   return attributes;
 }
 
-Container::Pass::Pass(const Container& container, ThreadBudget& budget)
+Container::Pass::Pass(const Container& container, ThreadBudget* budget)
     : container_(container),
       stream_(container.open_()),
-      ahead_(read_ahead(*stream_, budget)),
-      window_(*ahead_),
+      ahead_(budget != nullptr ? read_ahead(*stream_, *budget) : nullptr),
+      window_(ahead_ ? *ahead_ : *stream_),
       records_(window_, container.data_end_, container.is_pipe_, container.limit_) {
   window_.skip(container.data_start_);
 }

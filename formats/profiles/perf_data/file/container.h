@@ -28,7 +28,8 @@ class Container {
   /// One reading of the file, from its first record on.
   class Pass {
    public:
-    Pass(const Container& container, ThreadBudget& budget);
+    /// With a `budget`, a spare thread reads ahead.
+    explicit Pass(const Container& container, ThreadBudget* budget = nullptr);
 
     Records& records() { return records_; }
     /// Moves on to the sections after the data. False if some are lost.
