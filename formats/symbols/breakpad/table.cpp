@@ -45,7 +45,6 @@ class Lookup {
 
   void run(std::span<const std::uint64_t> addresses) {
     symbols.found.reserve(addresses.size());
-    symbols.strings.reserve(addresses.size());
     auto known = earlier_.found.begin();
     while (!addresses.empty()) {
       const std::uint64_t address = addresses.front();
