@@ -9,6 +9,7 @@ option(SYMBOLICATE_WHOLE_LAYERS "Compile each layer as one unit: quick once, slo
 option(SYMBOLICATE_WERROR "Treat warnings as errors" OFF)
 
 include(GNUInstallDirs)
+include(cmake/system.cmake)
 include(cmake/targets.cmake)
 include(cmake/dependencies.cmake)
 
@@ -25,7 +26,7 @@ add_executable(symbolicate_cli)
 symbolicate_add_sources(symbolicate_cli cli)
 symbolicate_configure(symbolicate_cli)
 set_target_properties(symbolicate_cli PROPERTIES OUTPUT_NAME symbolicate)
-target_link_libraries(symbolicate_cli PRIVATE symbolicate_symbolicator CLI11::CLI11)
+target_link_libraries(symbolicate_cli PRIVATE symbolicate_symbolicator)
 
 # These run once, or wait for files and servers, and so compile a quarter faster at no cost.
 target_compile_options(symbolicate_cli PRIVATE $<$<CONFIG:Release>:-O1>)

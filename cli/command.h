@@ -54,6 +54,13 @@ class Arguments {
   void positionals(const std::string& name, std::vector<std::string>& values, Need need,
                    const std::string& help);
 
+  /// Marks the values of an argument as paths, which on Windows may hold wildcards. A pattern
+  /// such as that of `--focus` must never be taken for one.
+  void names_files(std::string& value) { paths_.push_back(&value); }
+  void names_files(std::vector<std::string>& values) { path_lists_.push_back(&values); }
+  /// After the parse.
+  void expand_paths() const;
+
  private:
   void option(const std::string& names, const std::string& value_name,
               const std::function<void(const std::string&)>& take, const std::string& help);
@@ -64,6 +71,8 @@ class Arguments {
 
   CLI::App& app_;
   std::string group_ = "Options";
+  std::vector<std::string*> paths_;
+  std::vector<std::vector<std::string>*> path_lists_;
 };
 
 /// A subcommand: flags in, a library call, text out.

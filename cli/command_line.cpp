@@ -6,6 +6,7 @@
 #include <CLI/CLI.hpp>
 #include <map>
 
+#include "base/os/console.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/console.h"
@@ -68,7 +69,23 @@ int run_command_line(std::vector<std::string> words) {
     throw UsageError(
         fmt::format("{}; see `symbolicate {}--help`", error.what(), is_named ? name + " " : ""));
   }
+  arguments.expand_paths();
   return command->run();
+}
+
+void Arguments::expand_paths() const {
+  for (std::string* path : paths_) {
+    const std::vector<std::string> matches = expand_wildcards(*path);
+    if (matches.size() > 1) {
+      throw UsageError(fmt::format("{}: matches {} files, and there is room for one", *path, matches.size()));
+    }
+    *path = matches.front();
+  }
+  for (std::vector<std::string>* list : path_lists_) {
+    for (const std::string& path : std::exchange(*list, {})) {
+      std::ranges::move(expand_wildcards(path), std::back_inserter(*list));
+    }
+  }
 }
 
 void Arguments::option(const std::string& names, const std::string& value_name,

@@ -7,7 +7,9 @@ void declare_sources(Arguments& arguments, Options& options) {
   arguments.texts("-s,--symbols", "PATH|URL", options.symbols,
                   "A Breakpad store, directory, symbols zip, .sym file, binary or APK; or the URL "
                   "of a store or zip");
+arguments.names_files(options.symbols);
   arguments.texts("--apk", "FILE", options.apks, "An APK or bundle that holds the libraries");
+arguments.names_files(options.apks);
   arguments.text("--abi", "ABI", options.abi, "The Android ABI, where identity cannot decide");
   arguments.text("--sysroot", "DIR", options.sysroot,
                  "Where the profiled machine's libraries are (default /)");

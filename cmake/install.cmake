@@ -19,7 +19,11 @@ target_include_directories(symbolicate_shared INTERFACE
                            $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(symbolicate_shared PRIVATE symbolicate_dependencies)
-target_link_options(symbolicate_shared PRIVATE LINKER:--version-script=${recipes}/exports.map)
+if(WIN32)
+  set_target_properties(symbolicate_shared PROPERTIES PREFIX "" IMPORT_PREFIX lib)
+else()
+  target_link_options(symbolicate_shared PRIVATE LINKER:--version-script=${recipes}/exports.map)
+endif()
 
 install(TARGETS symbolicate_shared EXPORT symbolicate)
 install(TARGETS symbolicate_worker DESTINATION libexec/symbolicate)
@@ -33,6 +37,10 @@ install(TARGETS symbolicate_cli)
 install(DIRECTORY include/symbolicate TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 install(DIRECTORY docs examples TYPE DOC USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
+
+if(CMAKE_CROSSCOMPILING) # The rest is for this system, and some of it is made by the program.
+  return()
+endif()
 
 # For CMake and pkg-config.
 set(generated ${PROJECT_BINARY_DIR}/generated/install)

@@ -3,6 +3,7 @@
 function(symbolicate_add_sources target)
   list(TRANSFORM ARGN APPEND "/*.cpp")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARGN})
+  list(FILTER sources EXCLUDE REGEX "/base/os/(${other_systems})/")
   target_sources(${target} PRIVATE ${sources})
   foreach(source ${sources})
     cmake_path(GET source PARENT_PATH folder)
@@ -20,6 +21,7 @@ endfunction()
 function(symbolicate_join_folders target unit)
   if(SYMBOLICATE_WHOLE_LAYERS)
     get_target_property(sources ${target} SOURCES)
+    list(FILTER sources EXCLUDE REGEX "/base/os/windows/") # Its macros would reach the rest.
     set_property(SOURCE ${sources} PROPERTY UNITY_GROUP ${unit})
   endif()
 endfunction()
@@ -28,8 +30,10 @@ endfunction()
 function(symbolicate_configure target)
   target_compile_features(${target} PRIVATE cxx_std_20)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
-  target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion -ffunction-sections
-                         -fdata-sections $<$<BOOL:${SYMBOLICATE_WERROR}>:-Werror>
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion ${system_compile_options}
+                         $<$<BOOL:${SYMBOLICATE_WERROR}>:-Werror>
+                         # Fused multiplications would round otherwise on each processor.
+                         -ffp-contract=off
                          # GCC 12 sees overlap in `"text" + std::string` (its bug 105329).
                          $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>
                          # In a unity build, GCC takes every source file for a header.
@@ -38,7 +42,8 @@ function(symbolicate_configure target)
                          $<$<CXX_COMPILER_ID:GNU>:-Wno-dangling-reference>
                          # Clang blames us for what libstdc++ 12's stable_sort calls.
                          $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
-  target_link_options(${target} PRIVATE LINKER:--as-needed LINKER:--gc-sections)
+  target_compile_definitions(${target} PRIVATE ${system_definitions})
+  target_link_options(${target} PRIVATE ${system_link_options})
   set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF POSITION_INDEPENDENT_CODE ON
                         CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 endfunction()

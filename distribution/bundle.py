@@ -75,6 +75,11 @@ def bundle_licences(toolchain: Toolchain, libraries: list[Path], tree: Path) -> 
         (tree / LICENCES / name).mkdir()
         shutil.copy(f"/usr/share/doc/{name}/copyright", tree / LICENCES / name)
         listing.append(f"{name}, from Debian: see {name}/copyright")
-    for name in ("GPL-3", "LGPL-2.1", "LGPL-3"):  # Which the above only refer to.
-        shutil.copy(f"/usr/share/common-licenses/{name}", tree / LICENCES)
+    copy_common_licences(tree)
     (tree / LICENCES / "README").write_text("".join(f"{line}\n" for line in sorted(listing)))
+
+
+def copy_common_licences(tree: Path) -> None:
+    """Those that Debian's copyright files only refer to."""
+    for name in ("Apache-2.0", "GPL-3", "LGPL-2.1", "LGPL-3"):
+        shutil.copy(f"/usr/share/common-licenses/{name}", tree / LICENCES)

@@ -19,11 +19,12 @@ Requires-Python: >=3.10
 LIBRARY = "symbolicate/_library"
 
 
-def lay_out(prefix: Path, folder: Path) -> None:
+def lay_out(prefix: Path, folder: Path, module: Path | None = None) -> None:
     """The package is a prefix of its own, so the library and the program find the worker in it."""
     package, info = folder / "symbolicate", folder / f"{NAME}.dist-info"
     # A wheel has no links, so this copies the library in place of the module's link to it.
-    shutil.copytree(prefix / "lib/python3/dist-packages/symbolicate", package)
+    module = module or prefix / "lib/python3/dist-packages/symbolicate"
+    shutil.copytree(module, package, ignore=shutil.ignore_patterns("__pycache__"))
     shutil.copy(Path(__file__).with_name("command.py"), package / "__main__.py")
     (info / "licenses").mkdir(parents=True)
     shutil.copy(prefix / "share/doc/symbolicate/copyright", info / "licenses/LICENSE")

@@ -14,9 +14,9 @@ void answer(const protocol::Identify& /*question*/, const MappedFile& file, cons
   reply(protocol::encode(identify_file(file)));
 }
 
-void answer(const protocol::Extract& question, const MappedFile& /*file*/, const Work& work,
+void answer(const protocol::Extract& question, const MappedFile& file, const Work& work,
             const Reply& /*reply*/) {
-  extract_cabinet(question.from, question.to, work.max_unpacked_bytes);
+  extract_cabinet(file.view(), question.to, work.max_unpacked_bytes);
 }
 
 void answer(const protocol::Open& /*question*/, Binary& binary, const Work& /*work*/,

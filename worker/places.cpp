@@ -59,9 +59,9 @@ Places Places::around(const std::string& path) const {
 
 void Places::locate(const std::string& path) {
   const std::string real = real_path(path);
-  const auto inner = sysroot_.inner_path(real);
-  home_ = inner ? sysroot_ : Sysroot("/");
-  path_ = inner.value_or(real);
+  const bool is_in_sysroot = !sysroot_.is_host() && sysroot_.inner_path(real);
+  home_ = is_in_sysroot ? sysroot_ : Sysroot(root_of(real));
+  path_ = home_.inner_path(real).value_or(real);
 }
 
 std::string Places::folder() const { return path_.substr(0, path_.rfind('/')); }

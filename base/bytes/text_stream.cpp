@@ -1,13 +1,11 @@
 #include "base/bytes/text_stream.h"
 
 #include <fmt/core.h>
-#include <iconv.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <cstdint>
 
-#include "base/os/file.h"
+#include "base/os/encoding.h"
 #include "symbolicate/error.h"
 
 namespace symbolicate {
@@ -30,59 +28,29 @@ bool refill_after(std::size_t& position, Buffer& buffer, Stream& source) {
 class DecodingStream final : public Stream {
  public:
   DecodingStream(Stream& source, const std::string& encoding, std::unique_ptr<Stream> owned = {})
-      : source_(source),
-        owned_(std::move(owned)),
-        converter_(iconv_open("UTF-8", encoding.c_str())),
-        unit_size_(encoding.starts_with("UTF-16") ? 2 : 1) {
-    if (reinterpret_cast<std::intptr_t>(converter_) == -1) {
-      require_spare_descriptors("cannot load the encoding " + encoding);
-      throw UsageError(fmt::format("unknown encoding \"{}\"; `iconv -l` lists them", encoding));
-    }
-  }
-  DecodingStream(const DecodingStream&) = delete;
-  DecodingStream& operator=(const DecodingStream&) = delete;
-  ~DecodingStream() override { iconv_close(converter_); }
+      : source_(source), owned_(std::move(owned)), decoder_(encoding) {}
 
   std::size_t read(std::span<char> into) override {
     while (delivered_ == decoded_.size()) {
       if (!refill_after(consumed_, raw_, source_)) {
         return 0;
       }
-      convert();
+      consumed_ = decoder_.decode(raw_.view(), decoded_);
+      delivered_ = 0;
     }
-    const std::size_t count = decoded_.view().copy(into.data(), into.size(), delivered_);
+    const std::size_t count = decoded_.copy(into.data(), into.size(), delivered_);
     delivered_ += count;
     return count;
   }
   [[nodiscard]] bool was_cut() const override { return source_.was_cut(); }
 
  private:
-  void convert() {
-    constexpr std::string_view replacement = "\xEF\xBF\xBD";
-    decoded_.resize(delivered_ = 0);
-    char* in = raw_.data();
-    std::size_t in_left = raw_.size();
-    char* out = decoded_.room(4 * in_left).data();
-    std::size_t out_left = 4 * in_left;
-    while (iconv(converter_, &in, &in_left, &out, &out_left) == ~std::size_t{0} &&
-           errno == EILSEQ && out_left >= replacement.size()) {
-      const std::size_t skipped = std::min(unit_size_, in_left);
-      in += skipped;
-      in_left -= skipped;
-      out += replacement.copy(out, out_left);
-      out_left -= replacement.size();
-    }
-    consumed_ = raw_.size() - in_left;
-    decoded_.resize(static_cast<std::size_t>(out - decoded_.data()));
-  }
-
   Stream& source_;
   std::unique_ptr<Stream> owned_;
-  iconv_t converter_;
-  std::size_t unit_size_;
+  Decoder decoder_;
   Buffer raw_;
   std::size_t consumed_ = 0;
-  Buffer decoded_;
+  std::string decoded_;
   std::size_t delivered_ = 0;
 };
 

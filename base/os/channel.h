@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -16,7 +17,9 @@ class Channel {
  public:
   /// In a program that was started as a `ChildProcess`.
   [[nodiscard]] static Channel to_parent();
-  explicit Channel(File end) : end_(std::move(end)) {}
+  /// What this folder's implementations keep of one end.
+  struct Native;
+  explicit Channel(std::shared_ptr<Native> end) : end_(std::move(end)) {}
 
   /// Sends all of `bytes`, and with the first of them `file`. False if the other side has gone.
   [[nodiscard]] bool send(std::string_view bytes, const File* file = nullptr) const;
@@ -29,7 +32,7 @@ class Channel {
   void await_hangup() const;
 
  private:
-  File end_;
+  std::shared_ptr<Native> end_;
 };
 
 }  // namespace symbolicate

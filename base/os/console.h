@@ -9,8 +9,10 @@
 // calls none of it.
 namespace symbolicate {
 
-/// The words after the program's name, in UTF-8 and with wildcards expanded.
+/// The words after the program's name, in UTF-8.
 [[nodiscard]] std::vector<std::string> program_arguments(int argc, char** argv);
+/// The paths that match one of those words, where no shell has looked for them; else `path` alone.
+[[nodiscard]] std::vector<std::string> expand_wildcards(const std::string& path);
 
 /// Makes a write to a closed pipe, or past a limit on size, fail rather than end the program.
 void survive_failed_writes();

@@ -50,8 +50,12 @@ class File {
  private:
   File(std::intptr_t handle, std::string folder = {});
 
-  std::intptr_t handle_;
+  static constexpr std::intptr_t no_handle = -1;
+
+  std::intptr_t handle_ = no_handle;
   std::string folder_;  ///< Of a file that we made, for the errors of writing to it.
+  /// Where `read_at` moves the system's own position.
+  mutable std::uint64_t read_position_ = 0;
 };
 
 /// A file's bytes, mapped for reading. Pages that are touched count as our memory.

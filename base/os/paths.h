@@ -8,7 +8,7 @@
 #include <system_error>
 #include <vector>
 
-// Paths are UTF-8. What cannot be examined is not there, unless a shortage on this machine is the
+// Paths are UTF-8, and "/" separates their parts on every system. What cannot be examined is not there, unless a shortage on this machine is the
 // cause: that is a `MachineError`, so that it never passes for a missing file.
 namespace symbolicate {
 
@@ -52,6 +52,8 @@ struct FolderListing {
 };
 
 [[nodiscard]] FolderListing list_folder(const std::string& path);
+/// The end of each system's `list_folder`: sorts, and throws for a fault of this machine.
+[[nodiscard]] FolderListing finished(FolderListing listing, const std::string& path);
 
 /// `path` made absolute, without links; itself if there is no such file.
 [[nodiscard]] std::string real_path(const std::string& path);
@@ -65,8 +67,19 @@ struct FolderListing {
 [[nodiscard]] std::string join_path(std::string_view folder, std::string_view name);
 /// The folder that holds `path`; "." for a bare name.
 [[nodiscard]] std::string parent_path(const std::string& path);
-/// Whether `name`, from an untrusted file, is one path component that stays in its folder, and
-/// has no control or direction characters.
+/// The same as the user knows it: not a scratch directory, but the one above.
+[[nodiscard]] std::string known_folder(const std::string& path);
+/// The top of the tree that holds a `real_path`: "/", or on Windows "C:/" or "//server/share/".
+[[nodiscard]] std::string root_of(const std::string& real);
+/// Where on this machine a path from a profile starts: "C:" on Windows, and empty elsewhere.
+[[nodiscard]] std::string local_volume_of(std::string_view recorded);
+
+/// `name` with "_" for what this system forbids in a file's name, such as ":" or "CON" on Windows.
+[[nodiscard]] std::string storable_file_name(std::string_view name);
+/// The same for paths that differ only by letter case, at least as this system sees it.
+[[nodiscard]] std::string without_letter_case(std::string_view path);
+/// Whether `name`, from an untrusted file, is one storable path component that stays in its
+/// folder, and has no control or direction characters.
 [[nodiscard]] bool is_safe_file_name(std::string_view name);
 
 /// Throws the MachineError of a failure to write in `folder`: "cannot write in out: ...".

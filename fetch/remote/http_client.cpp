@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdio>
 #include <optional>
 #include <thread>
 
@@ -63,7 +62,7 @@ void unpack_body(HttpReply& reply, Scratch& scratch, const Options& options) {
   }
   const auto content =
       blaming_body([&] { return unpack(stream_of(std::move(file)), options.max_unpacked_bytes); });
-  std::remove(reply.path.c_str());
+  remove_path(reply.path);
   reply.path = scratch.new_path();
   const File unpacked = File::create(reply.path);
   for (Buffer part; blaming_body([&] { return read_more(*content, part); }); part.resize(0)) {
@@ -104,7 +103,7 @@ HttpReply HttpClient::send(const HttpRequest& request, Scratch& scratch,
         transfer.problem = error.what();
       }
     }
-    std::remove(path.c_str());
+    remove_path(path);
 
     lock.lock();
     // After one request has waited in vain, the others get one attempt each until one succeeds:

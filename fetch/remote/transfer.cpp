@@ -11,6 +11,7 @@
 #include "base/bytes/stream.h"
 #include "base/errors.h"
 #include "base/os/environment.h"
+#include "base/os/proxy.h"
 #include "base/text.h"
 #include "fetch/remote/libcurl.h"
 #include "symbolicate/symbolicator.h"
@@ -135,6 +136,11 @@ void configure(CURL* curl, const HttpRequest& request, const Options& options) {
                         is_secure ? long{CURLPROTO_HTTPS} : either_protocol);
   libcurl().easy_setopt(curl, CURLOPT_CONNECTTIMEOUT,
                         std::min<long>(max_connect_seconds, options.network_timeout_seconds));
+  if (const auto proxy = system_proxy(request.url)) {
+    libcurl().easy_setopt(curl, CURLOPT_PROXY, proxy->c_str());
+  }
+  // Only Windows asks whether a certificate is revoked, and a private authority may never answer.
+  libcurl().easy_setopt(curl, CURLOPT_SSL_OPTIONS, long{CURLSSLOPT_REVOKE_BEST_EFFORT});
   // The curl program reads these; its library does not.
   for (const char* variable : {"SSL_CERT_FILE", "CURL_CA_BUNDLE"}) {
     if (const auto bundle = environment_variable(variable); bundle && !bundle->empty()) {

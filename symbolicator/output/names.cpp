@@ -24,6 +24,9 @@ std::string safe_relative_path(std::string_view name) {
     if (component.size() > max_component_size) {
       component = valid_utf8(component.substr(0, max_component_size));
     }
+    if (component != "." && component != ".." && !is_drive) {
+      component = storable_file_name(component);
+    }
     if (is_safe_file_name(component) && !is_drive) {
       path = join_path(path, component);
     }
@@ -72,8 +75,8 @@ std::string page_of(std::string stem) {
 
 std::string UniqueNames::take(const FileName& name) {
   std::string candidate = name.stem + name.extension;
-  std::size_t& repeats = repeats_[{to_lower(name.stem), to_lower(name.extension)}];
-  while (!taken_.insert(to_lower(candidate)).second) {
+  std::size_t& repeats = repeats_[{without_letter_case(name.stem), to_lower(name.extension)}];
+  while (!taken_.insert(without_letter_case(candidate)).second) {
     candidate = fmt::format("{}-{}{}", name.stem, ++repeats + 1, name.extension);
   }
   return candidate;

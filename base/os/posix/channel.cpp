@@ -55,14 +55,14 @@ class Message {
 
 }  // namespace
 
-Channel Channel::to_parent() { return Channel(File::Native::adopt(STDIN_FILENO)); }
+Channel Channel::to_parent() { return Native::adopt(STDIN_FILENO); }
 
 bool Channel::send(std::string_view bytes, const File* file) const {
   for (; !bytes.empty(); file = nullptr) {
     Message message(const_cast<char*>(bytes.data()), bytes.size());
     message.attach(file);
     const ssize_t sent = uninterrupted(
-        [&] { return sendmsg(File::Native::descriptor(end_), message.header(), MSG_NOSIGNAL); });
+        [&] { return sendmsg(end_->descriptor(), message.header(), MSG_NOSIGNAL); });
     if (sent <= 0) {
       return false;
     }
@@ -74,7 +74,7 @@ bool Channel::send(std::string_view bytes, const File* file) const {
 std::size_t Channel::receive(std::span<char> into, std::optional<File>& file) const {
   Message message(into.data(), into.size());
   const ssize_t count = uninterrupted(
-      [&] { return recvmsg(File::Native::descriptor(end_), message.header(), MSG_CMSG_CLOEXEC); });
+      [&] { return recvmsg(end_->descriptor(), message.header(), MSG_CMSG_CLOEXEC); });
   if (count <= 0) {
     return 0;
   }
@@ -83,13 +83,13 @@ std::size_t Channel::receive(std::span<char> into, std::optional<File>& file) co
 }
 
 bool Channel::await_input(std::chrono::milliseconds limit) const {
-  pollfd readable{File::Native::descriptor(end_), POLLIN, 0};
+  pollfd readable{end_->descriptor(), POLLIN, 0};
   return poll(&readable, 1, static_cast<int>(limit.count())) > 0;
 }
 
 void Channel::await_hangup() const {
   // A hangup is reported though no event is asked for.
-  for (pollfd hangup{File::Native::descriptor(end_), 0, 0}; poll(&hangup, 1, -1) <= 0;) {
+  for (pollfd hangup{end_->descriptor(), 0, 0}; poll(&hangup, 1, -1) <= 0;) {
   }
 }
 

@@ -14,6 +14,8 @@ std::vector<std::string> program_arguments(int argc, char** argv) {
   return {argv + 1, argv + argc};
 }
 
+std::vector<std::string> expand_wildcards(const std::string& path) { return {path}; }
+
 void survive_failed_writes() {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);

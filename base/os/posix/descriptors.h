@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "base/errors.h"
+#include "base/os/channel.h"
 #include "base/os/file.h"
 
 // Shared by the implementations for POSIX and for Linux, and by nothing else.
@@ -15,6 +16,15 @@ namespace symbolicate {
 struct File::Native {
   static File adopt(int descriptor) { return {descriptor}; }
   static int descriptor(const File& file) { return static_cast<int>(file.handle_); }
+};
+
+struct Channel::Native {
+  static Channel adopt(int descriptor) {
+    return Channel(std::make_shared<Native>(Native{File::Native::adopt(descriptor)}));
+  }
+  [[nodiscard]] int descriptor() const { return File::Native::descriptor(socket); }
+
+  File socket;
 };
 
 inline std::error_code last_error() { return {errno, std::generic_category()}; }

@@ -14,7 +14,6 @@
 #include "base/os/environment.h"
 #include "base/os/paths.h"
 #include "base/os/posix/descriptors.h"
-#include "base/text.h"
 
 namespace symbolicate {
 namespace {
@@ -27,12 +26,6 @@ int open_descriptor(ErrorKind otherwise, const std::string& path, int flags) {
 int duplicate(int descriptor) {
   return checked("cannot open", ErrorKind::machine,
                  [&] { return fcntl(descriptor, F_DUPFD_CLOEXEC, 3); });
-}
-
-/// The folder of a file as the user knows it: not the scratch directory, but the one above.
-std::string known_folder(const std::string& path) {
-  const std::string folder = parent_path(path);
-  return base_name(folder).starts_with(scratch_prefix) ? parent_path(folder) : folder;
 }
 
 /// Keeps the signals of a failed write from the host program, whose handlers are not ours to set.
@@ -58,9 +51,6 @@ class QuietWrites {
 };
 
 }  // namespace
-
-File::File(std::intptr_t handle, std::string folder)
-    : handle_(handle), folder_(std::move(folder)) {}
 
 File File::open(const std::string& path) {
   return {open_descriptor(ErrorKind::data, path, O_RDONLY)};
@@ -102,17 +92,8 @@ File File::anonymous() {
 File File::standard_input() { return {duplicate(STDIN_FILENO)}; }
 File File::standard_output() { return {duplicate(STDOUT_FILENO)}; }
 
-File::File(File&& other) noexcept
-    : handle_(std::exchange(other.handle_, -1)), folder_(std::move(other.folder_)) {}
-
-File& File::operator=(File&& other) noexcept {
-  std::swap(handle_, other.handle_);
-  std::swap(folder_, other.folder_);
-  return *this;
-}
-
 File::~File() {
-  if (handle_ >= 0) {
+  if (handle_ != no_handle) {
     close(Native::descriptor(*this));
   }
 }

@@ -14,6 +14,16 @@
 namespace symbolicate {
 namespace {
 
+namespace fs = std::filesystem;
+
+FolderEntry describe_entry(const fs::directory_entry& entry) {
+  std::error_code dangling;
+  const FileType type = entry.is_regular_file(dangling) ? FileType::regular
+                        : entry.is_directory(dangling)  ? FileType::directory
+                                                        : FileType::other;
+  return {entry.path().filename().string(), type, entry.is_symlink(dangling)};
+}
+
 std::optional<struct stat> status_at(const std::string& path) {
   if (path.find('\0') != std::string::npos) {
     return std::nullopt;
@@ -67,12 +77,48 @@ std::string replacement_target(const std::string& path) {
   }
   std::error_code error;
   const bool is_file = is_regular_file(path) && !path.starts_with("/dev/std");
-  return is_file ? std::filesystem::canonical(path, error).string() : "";
+  return is_file ? fs::canonical(path, error).string() : "";
 }
 
-bool is_safe_file_name(std::string_view name) {
-  return !name.empty() && name != "." && name != ".." &&
-         name.find_first_of("/\\") == std::string_view::npos && printable(name) == valid_utf8(name);
+FolderListing list_folder(const std::string& path) {
+  FolderListing listing;
+  for (fs::directory_iterator entry(path, listing.error), end; !listing.error && entry != end;
+       entry.increment(listing.error)) {
+    listing.entries.push_back(describe_entry(*entry));
+  }
+  return finished(std::move(listing), path);
+}
+
+std::string real_path(const std::string& path) {
+  std::error_code error;
+  const fs::path real = fs::canonical(path, error);
+  return error ? path : real.string();
+}
+
+std::optional<std::string> link_target(const std::string& path) {
+  std::error_code error;
+  const fs::path target = fs::read_symlink(path, error);
+  if (error && error != std::errc::invalid_argument) {
+    return std::nullopt;
+  }
+  return target.string();
+}
+
+std::string parent_path(const std::string& path) {
+  const std::string parent = fs::path(path).parent_path().string();
+  return parent.empty() ? "." : parent;
+}
+
+std::string root_of(const std::string& /*real*/) { return "/"; }
+std::string local_volume_of(std::string_view /*recorded*/) { return ""; }
+std::string storable_file_name(std::string_view name) { return std::string(name); }
+std::string without_letter_case(std::string_view path) { return to_lower(path); }
+
+void make_directories(const std::string& path) {
+  std::error_code error;
+  if (fs::create_directories(path, error); error) {
+    throw_system_error("cannot make the directory " + path, error, ErrorKind::machine);
+  }
 }
 
 std::string make_unique_directory(const std::string& prefix) {
@@ -86,5 +132,23 @@ std::string make_unique_directory(const std::string& prefix) {
 
 // Without a time of our choice, which only a file's owner may set.
 void touch_file(const std::string& path) { utimensat(AT_FDCWD, path.c_str(), nullptr, 0); }
+
+std::error_code rename_path(const std::string& from, const std::string& to) {
+  std::error_code error;
+  fs::rename(from, to, error);
+  return error;
+}
+
+std::error_code remove_path(const std::string& path) {
+  std::error_code error;
+  fs::remove(path, error);
+  return error;
+}
+
+std::error_code remove_tree(const std::string& path) {
+  std::error_code error;
+  fs::remove_all(path, error);
+  return error;
+}
 
 }  // namespace symbolicate

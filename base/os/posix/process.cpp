@@ -57,7 +57,7 @@ ChildProcess::ChildProcess(const std::string& program, const std::string& argume
   std::array<int, 2> ends{};
   checked(action, ErrorKind::machine,
           [&] { return socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()); });
-  channel_.emplace(File::Native::adopt(ends[0]));
+  channel_ = Channel::Native::adopt(ends[0]);
   pid_t pid = 0;
   if (const int error = spawn(program, argument, File::Native::adopt(ends[1]), pid)) {
     throw_system_error(action, {error, std::generic_category()}, ErrorKind::machine);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdio>
 
 #include "base/bytes/file.h"
 #include "base/text.h"
@@ -35,14 +34,13 @@ NativeFile put_on_disk(const NativeInput& input, const SymbolContext& context) {
   if (is_cabinet(input.content.head())) {
     const std::string extracted = context.scratch.new_path();
     WorkerPool::Seat(context.store->workers())
-        .ask({protocol::Extract{real_path(path), join_path(real_path(parent_path(extracted)),
-                                                           base_name(extracted))}},
+        .ask({protocol::Extract{join_path(real_path(parent_path(extracted)), base_name(extracted))}},
              native.file, [](std::string_view) {});
     native = {File::open_regular(extracted)};
-    static_cast<void>(std::remove(extracted.c_str()));
+    remove_path(extracted);
   }
   if (!in_place) {
-    static_cast<void>(std::remove(path.c_str()));
+    remove_path(path);
   }
   return native;
 }

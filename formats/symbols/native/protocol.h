@@ -75,7 +75,10 @@ struct Identify {
 
 /// Unpacks a cabinet. The answer has no parts.
 struct Extract {
-  std::string from{};
+  std::string to{};
+
+  void fields(auto& each) { each(to); }
+};
   std::string to{};
 
   void fields(auto& each) { each(from, to); }

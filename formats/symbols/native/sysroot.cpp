@@ -51,9 +51,9 @@ std::string path_on_volume(std::string_view path) {
 
 }  // namespace
 
-Sysroot::Sysroot(const std::string& folder) : root_(real_path(folder)) {
-  if (root_ == "/") {
-    root_.clear();
+Sysroot::Sysroot(const std::string& folder) : root_(folder == "/" ? folder : real_path(folder)) {
+  if (root_.ends_with('/')) {
+    root_.pop_back();
   }
 }
 
@@ -63,13 +63,14 @@ std::optional<std::string> Sysroot::resolve(std::string_view path) const {
   }
   const bool windows = has_drive(path) || path.starts_with('\\');
   std::string rest = windows ? path_on_volume(path) : std::string(path);
-  std::string here = root_;
+  const std::string top = is_host() ? local_volume_of(path) : root_;
+  std::string here = top;
   for (int links = 0; !rest.empty();) {
     std::string_view after = rest;
     const std::string name(take_until(after, '/'));
     rest = std::string(after);
     if (name == "..") {
-      here.resize(here.size() > root_.size() ? here.rfind('/') : root_.size());
+      here.resize(here.size() > top.size() ? here.rfind('/') : top.size());
     } else if (!name.empty() && name != ".") {
       const std::string next = here + "/" + (windows ? spelling_in(here, name) : name);
       const auto target = link_target(next);
@@ -78,7 +79,7 @@ std::optional<std::string> Sysroot::resolve(std::string_view path) const {
       } else if (!target || ++links > max_links) {
         return std::nullopt;
       } else {
-        here.resize(target->starts_with('/') ? root_.size() : here.size());
+        here.resize(target->starts_with('/') ? top.size() : here.size());
         rest.insert(0, *target + "/");
       }
     }

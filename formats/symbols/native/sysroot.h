@@ -17,8 +17,8 @@ class Sysroot {
 
   /// Whether it is this machine's own root.
   [[nodiscard]] bool is_host() const { return root_.empty(); }
-  /// Where the regular file is that the other machine calls `path`. A Windows path loses its drive,
-  /// and matches in any letter case.
+  /// Where the regular file is that the other machine calls `path`. A Windows path matches in
+  /// any letter case, and loses its drive unless this is the root of a Windows machine.
   [[nodiscard]] std::optional<std::string> find_file(std::string_view path) const;
   /// The paths, as the other machine calls them, of what is in its folder `path`, in order.
   [[nodiscard]] std::vector<std::string> list(std::string_view path) const;

@@ -1,0 +1,23 @@
+#include "base/os/sockets.h"
+
+#include "base/os/windows/system.h"
+
+namespace symbolicate {
+
+// Windows gives up a port at once. Its SO_REUSEADDR would let two servers share one.
+void allow_quick_restart(SocketId socket) {
+  const BOOL on = TRUE;
+  setsockopt(static_cast<SOCKET>(socket), SOL_SOCKET, SO_EXCLUSIVEADDRUSE,
+             reinterpret_cast<const char*>(&on), sizeof on);
+}
+
+// Windows keeps the first backlog, which the build therefore sets: CPPHTTPLIB_LISTEN_BACKLOG.
+void lengthen_backlog(SocketId /*socket*/) {}
+
+void close_socket(SocketId socket) { closesocket(static_cast<SOCKET>(socket)); }
+
+// A write to a closed connection only fails.
+void keeping_signal_handlers(const std::function<void()>& step) { step(); }
+void survive_closed_connections() {}
+
+}  // namespace symbolicate

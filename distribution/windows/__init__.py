@@ -1,0 +1,1 @@
+"""The cross build for Windows. docs/distribution.md says what it makes."""
