@@ -5,6 +5,7 @@ Runs clang-tidy on the given sources and headers, from the project's root.
 
 Most of its time goes into library headers, so it runs on the units of the unity build, and only
 on a file by itself if no unit has it. A pass is remembered by the hash of all that it read.
+The files for Windows are also compiled with MinGW.
 """
 
 import hashlib
@@ -18,6 +19,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 TIDY = "clang-tidy-16"
+MINGW = "x86_64-w64-mingw32"
 ROOT = Path.cwd()
 # A unit is a list of included sources, which that check would object to.
 OPTIONS = ["--quiet", f"--config-file={ROOT}/.clang-tidy", "--checks=-bugprone-suspicious-include"]
@@ -47,6 +49,18 @@ def lone_unit(file: Path) -> Unit:
     return unit_of(file, "c++", ["-xc++", "-std=c++20", f"-I{ROOT}", f"-I{ROOT}/include"])
 
 
+def windows_unit(build: Path, files: set[Path]) -> Unit:
+    """No build on this machine has them, so they are compiled here too, and cannot rot."""
+    source = build.resolve() / "windows_unit.cxx"
+    source.write_text("".join(f'#include "{file}"\n' for file in sorted(files)))
+    flags = ["-std=c++20", f"-I{ROOT}", f"-I{ROOT}/include", "-idirafter", "/usr/include"]
+    flags += ["-D_WIN32_WINNT=0x0A00", "-DNOMINMAX", "-DWIN32_LEAN_AND_MEAN"]
+    warnings = ["-Wall", "-Wextra", "-Wconversion", "-Werror"]
+    subprocess.check_call([f"{MINGW}-g++-posix", *flags, *warnings, "-c", source, "-o", os.devnull])
+    unit = unit_of(source, f"{MINGW}-g++-posix", flags)
+    return Unit(source, [f"--target={MINGW}", *flags], unit.files)
+
+
 def passes(unit: Unit) -> bool:
     texts = [*unit.flags, *(file.read_text() for file in [ROOT / ".clang-tidy", *unit.files])]
     same_in_every_clone = "\0".join([TIDY, *OPTIONS, *texts]).replace(str(ROOT), "")
@@ -67,6 +81,8 @@ def main(build: Path, wanted: set[Path]) -> int:
     entries = json.loads((build / "compile_commands.json").read_text())
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         units = [unit for unit in pool.map(built_unit, entries) if wanted & set(unit.files)]
+        if for_windows := {file for file in wanted if file.parent == ROOT / "base/os/windows"}:
+            units.append(windows_unit(build, for_windows))
         units += pool.map(lone_unit, wanted.difference(*(unit.files for unit in units)))
         return 0 if all(list(pool.map(passes, units))) else 1
 

@@ -50,9 +50,7 @@ using Bytes16 = signed char __attribute__((vector_size(16)));
 template <typename Compare>
 [[nodiscard]] std::uint64_t match64(const char* bytes, Compare compare) {
 #ifdef __aarch64__
-  const auto bits = [&](int offset) {
-    return own_bits(compare(load16(bytes + offset)));
-  };
+  const auto bits = [&](int offset) { return own_bits(compare(load16(bytes + offset))); };
   const uint8x16_t sums = vpaddq_u8(vpaddq_u8(bits(0), bits(16)), vpaddq_u8(bits(32), bits(48)));
   return vgetq_lane_u64(vreinterpretq_u64_u8(vpaddq_u8(sums, sums)), 0);
 #else

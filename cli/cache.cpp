@@ -18,7 +18,7 @@ class CacheCommand final : public Command {
     arguments.positional("ACTION", action_, Arguments::Need::required,
                          "path, list, prune (down to the size limit) or clear");
     arguments.text("--cache-dir", "DIR", options_.cache_dir,
-                   "The cache ($XDG_CACHE_HOME/symbolicate)");
+                   "The cache (default: symbolicate in the user's caches)");
     arguments.size("--max-cache", options_.max_cache_bytes, "What prune leaves (10G)");
   }
 

@@ -30,7 +30,7 @@ class Check final : public Command {
   void declare(Arguments& arguments) override {
     arguments.positionals("INPUT", inputs_, Arguments::Need::required,
                           "Profiles, or zips or directories of them");
-arguments.names_files(inputs_);
+    arguments.names_files(inputs_);
     arguments.flag("--json", json_, "Print the report as JSON");
     arguments.texts("--expect-thread", "NAME", job_.expected.threads,
                     "Fail unless a thread of this name was sampled");

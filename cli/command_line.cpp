@@ -77,7 +77,8 @@ void Arguments::expand_paths() const {
   for (std::string* path : paths_) {
     const std::vector<std::string> matches = expand_wildcards(*path);
     if (matches.size() > 1) {
-      throw UsageError(fmt::format("{}: matches {} files, and there is room for one", *path, matches.size()));
+      throw UsageError(
+          fmt::format("{}: matches {} files, and there is room for one", *path, matches.size()));
     }
     *path = matches.front();
   }

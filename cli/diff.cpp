@@ -12,10 +12,10 @@ class Diff final : public Command {
   void declare(Arguments& arguments) override {
     arguments.positional("BEFORE", job_.before.name, Arguments::Need::required,
                          "A profile, or a zip or directory of them");
-arguments.names_files(job_.before.name);
+    arguments.names_files(job_.before.name);
     arguments.positional("AFTER", job_.after.name, Arguments::Need::required,
                          "The same, after the change");
-arguments.names_files(job_.after.name);
+    arguments.names_files(job_.after.name);
     arguments.text("-o,--output", "FILE", job_.output,
                    "Also write a flame graph (.svg), a page (.html) or a review comment (.md)");
     declare_source_access(arguments, job_.source);

@@ -10,7 +10,7 @@ class DumpSyms final : public Command {
   void declare(Arguments& arguments) override {
     arguments.positionals("BINARY", binaries_, Arguments::Need::required,
                           "ELF, Mach-O, PE or PDB files, dSYMs, or an APK");
-arguments.names_files(binaries_);
+    arguments.names_files(binaries_);
     arguments.text("-o,--output", "FILE", job_.output, "Write here (default: standard output)");
     arguments.text("--store", "DIR", job_.store, "Write into this Breakpad store");
     arguments.text("--id", "DEBUG_ID", job_.debug_id, "Picks the slice or member, and is checked");

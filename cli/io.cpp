@@ -10,13 +10,13 @@ class Io final : public Command {
   void declare(Arguments& arguments) override {
     arguments.positional("TRACE", query_.dump.name, Arguments::Need::required,
                          "An .etl file or xperf's dump of one: plain, gzipped, zipped, or -");
-arguments.names_files(query_.dump.name);
+    arguments.names_files(query_.dump.name);
     arguments.text("--exe", "NAME", query_.executable,
                    "The browser's executable (default firefox.exe)");
     arguments.integer("--pid", pid_, 1, UINT32_MAX, "The pid of the browser, or of its launcher");
     arguments.texts("--allowlist", "FILE", query_.allowlists,
                     "Exit with 3 if the main thread's startup touches any other file");
-arguments.names_files(query_.allowlists);
+    arguments.names_files(query_.allowlists);
     arguments.flag("--all-files", query_.all_files,
                    "List the files of all threads and stages, not only the main thread's startup");
     arguments.text("--encoding", "NAME", options_.encoding,

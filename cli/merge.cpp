@@ -10,7 +10,7 @@ class Merge final : public Command {
   void declare(Arguments& arguments) override {
     arguments.positionals("INPUT", inputs_, Arguments::Need::required,
                           "Profiles, or zips or directories of them");
-arguments.names_files(inputs_);
+    arguments.names_files(inputs_);
     arguments.text("-o,--output", "OUT", job_.output, "A file, a directory, a zip, or -");
     arguments.flag("--by-name", by_name_, "Sum repeated runs thread by thread");
     declare_format(arguments, job_);

@@ -9,7 +9,7 @@ class Run final : public Command {
   void declare(Arguments& arguments) override {
     arguments.positionals("INPUT", inputs_, Arguments::Need::required,
                           "A profile, a zip or directory of them, a URL, or - for standard input");
-arguments.names_files(inputs_);
+    arguments.names_files(inputs_);
     arguments.text("-o,--output", "OUT", job_.output,
                    "A directory, a zip, a file or - (default: a fresh temporary directory)");
     declare_format(arguments, job_);

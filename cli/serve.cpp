@@ -22,7 +22,7 @@ class Serve final : public Command {
   void declare(Arguments& arguments) override {
     arguments.positional("PROFILE", server_.profile, Arguments::Need::optional,
                          "A profile or zip to open in the Firefox Profiler");
-arguments.names_files(server_.profile);
+    arguments.names_files(server_.profile);
     arguments.text("--host", "HOST", server_.host, "The address to listen on (127.0.0.1)");
     arguments.integer("--port", port_, 0, 65535, "The port to listen on (0: any free one)");
     arguments.text("--base-path", "PATH", server_.base_path,

@@ -7,9 +7,9 @@ void declare_sources(Arguments& arguments, Options& options) {
   arguments.texts("-s,--symbols", "PATH|URL", options.symbols,
                   "A Breakpad store, directory, symbols zip, .sym file, binary or APK; or the URL "
                   "of a store or zip");
-arguments.names_files(options.symbols);
+  arguments.names_files(options.symbols);
   arguments.texts("--apk", "FILE", options.apks, "An APK or bundle that holds the libraries");
-arguments.names_files(options.apks);
+  arguments.names_files(options.apks);
   arguments.text("--abi", "ABI", options.abi, "The Android ABI, where identity cannot decide");
   arguments.text("--sysroot", "DIR", options.sysroot,
                  "Where the profiled machine's libraries are (default /)");
@@ -19,7 +19,7 @@ arguments.names_files(options.apks);
   arguments.texts("--symsrv", "URL", options.symsrv, "A Microsoft symbol store");
   arguments.flag("--offline", options.offline, "Make no connection; the cache still serves");
   arguments.text("--cache-dir", "DIR", options.cache_dir,
-                 "Where downloads are kept (default $XDG_CACHE_HOME/symbolicate)");
+                 "Where downloads are kept (default: symbolicate in the user's caches)");
   arguments.negative_flag("--no-cache", options.cache, "Neither read nor write the cache");
   arguments.flag("--ignore-id", options.ignore_id,
                  "Accept symbols of another build, and report them as unverified");
@@ -30,7 +30,7 @@ arguments.names_files(options.apks);
                  "The most that one file may unpack to (default 8G)");
   arguments.size("--max-cache", options.max_cache_bytes, "The cache's size limit (default 10G)");
   arguments.integer("--network-timeout", options.network_timeout_seconds, 1, 86400,
-                    "Seconds that a server may stay silent (default 30)");
+                    "Seconds that a server may stay silent (default 300)");
   arguments.integer("--worker-timeout", options.worker_timeout_seconds, 1, 86400,
                     "Seconds that reading a native file may stall (default 120)");
   arguments.text("--encoding", "NAME", options.encoding,

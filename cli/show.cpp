@@ -14,7 +14,7 @@ class Show final : public Command {
                          "A whole name, or a regular expression that matches one function");
     arguments.positionals("INPUT", inputs_, Arguments::Need::required,
                           "Profiles, or zips or directories of them");
-arguments.names_files(inputs_);
+    arguments.names_files(inputs_);
     declare_source_access(arguments, job_.source);
     arguments.flag("--asm", job_.assembly, "List its instructions, from the binary");
     declare_metric(arguments, job_.metric, job_.cpu);

@@ -11,7 +11,7 @@ class Stacks final : public Command {
   void declare(Arguments& arguments) override {
     arguments.positional("FILE", path_, Arguments::Need::optional,
                          "The log (default: standard input)");
-arguments.names_files(path_);
+    arguments.names_files(path_);
     console_.declare(arguments);
     declare_sources(arguments, options_);
   }

@@ -61,6 +61,11 @@ void add_what_went_unchecked(const Report& report, Lines& lines) {
   }
 }
 
+/// As in a profile that is already symbolicated, which needs no symbols.
+bool came_with_names(const ModuleReport& module) {
+  return module.status == ModuleStatus::missing && module.share > 0 && module.unnamed_share == 0;
+}
+
 /// `above` is the module that was listed last, whose cause and remedy are not repeated; or null.
 void add_module(const ModuleReport& module, const ModuleReport* above, Detail detail,
                 Lines& lines) {
@@ -79,12 +84,10 @@ void add_module(const ModuleReport& module, const ModuleReport* above, Detail de
     lines.push_back("            why: " + module.cause);
     lines.push_back("            remedy: " + module.remedy);
   }
-  const bool came_with_names =
-      module.status == ModuleStatus::missing && module.share > 0 && module.unnamed_share == 0;
-  if (came_with_names) {
+  if (came_with_names(module)) {
     lines.back() += "; its frames keep the names in the profile";
   }
-  if ((has_symbols || came_with_names) && detail != Detail::all) {
+  if (has_symbols && detail != Detail::all) {
     return;
   }
   for (const Attempt& attempt : module.tried) {
@@ -102,8 +105,9 @@ void add_modules(const Report& report, Detail detail, Lines& lines) {
     const bool is_doubtful = module.status == ModuleStatus::unverified ||
                              module.status == ModuleStatus::corrupt ||
                              module.status == ModuleStatus::ambiguous;
-    if (detail != Detail::all && module.status == ModuleStatus::resolved &&
-        module.unnamed_share < 1) {
+    const bool is_named = came_with_names(module) ||
+                          (module.status == ModuleStatus::resolved && module.unnamed_share < 1);
+    if (detail != Detail::all && is_named) {
       continue;
     }
     if (detail != Detail::all && listed >= usual_modules * (is_doubtful ? 2 : 1)) {

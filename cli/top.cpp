@@ -12,7 +12,7 @@ class Top final : public Command {
   void declare(Arguments& arguments) override {
     arguments.positionals("INPUT", inputs_, Arguments::Need::required,
                           "Profiles, or zips or directories of them");
-arguments.names_files(inputs_);
+    arguments.names_files(inputs_);
     arguments.choice(
         "--by", {"function", "library", "file", "line", "thread", "process", "category"},
         [this](std::size_t by) { job_.by = static_cast<RankBy>(by); },

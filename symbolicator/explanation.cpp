@@ -42,6 +42,10 @@ Explanation why_no_symbols(const ModuleReport& module) {
       return {"a server that may have its symbols gave no usable answer",
               "check the server's URL, proxy and credentials, or try again later"};
     default:
+      if (module.resolved > 0) {
+        return {"the recording names only some of its code, and no source has its symbols",
+                how_to_add_symbols(module)};
+      }
       if (module.debug_id.empty() && !module.name.starts_with("[kernel")) {
         return {"the profile has no debug id for it, and no source has a file that must be its own",
                 std::string("name its binary or symbol file") + in_symbols +

@@ -41,7 +41,8 @@ class JobRun {
         steps_{job.selection, job.gates, format_.format == Format::original,
                wanted_metric(job.metric, job.cpu)} {
     if (steps_.for_rewriting && (job.split_pages || !selects_all(job.selection))) {
-      throw UsageError("the format `original` changes only names; it cannot split or select");
+      throw UsageError(
+          "the format `original` changes only names; it cannot split, select or filter");
     }
   }
 

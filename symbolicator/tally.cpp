@@ -132,8 +132,8 @@ void Tally::finish(Report& report) const {
         {"no-module",
          fmt::format(
              "{:.1f}% of the frames lie in no module that the recording lists, so no symbols can "
-             "name them; most likely they are JIT code (under Linux perf, have its runtime write "
-             "a perf map or a jitdump)",
+             "name them; they are JIT code (under Linux perf, have its runtime write "
+             "a perf map or a jitdump), or stack walks that went astray for want of frame pointers",
              bare),
          true});
   }

@@ -8,7 +8,7 @@ import pytest
 
 from support.paths import PROGRAM
 
-pytest_plugins = ["support.installed"]
+pytest_plugins = ["support.emulation", "support.installed"]
 
 
 def pytest_make_parametrize_id(val, argname):

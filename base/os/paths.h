@@ -8,8 +8,9 @@
 #include <system_error>
 #include <vector>
 
-// Paths are UTF-8, and "/" separates their parts on every system. What cannot be examined is not there, unless a shortage on this machine is the
-// cause: that is a `MachineError`, so that it never passes for a missing file.
+// Paths are UTF-8, and "/" separates their parts on every system. What cannot be examined is not
+// there, unless a shortage on this machine is the cause: that is a `MachineError`, so that it never
+// passes for a missing file.
 namespace symbolicate {
 
 /// How the names of scratch files begin, so that a scan can pass over what a killed run left.

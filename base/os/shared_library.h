@@ -8,7 +8,8 @@ namespace symbolicate {
 /// A library of the system's, loaded while the program runs. It is never unloaded.
 class SharedLibrary {
  public:
-  /// ("curl", 4) is libcurl.so.4 on Linux, and libcurl-4.dll on Windows. Throws MachineError if it cannot be loaded.
+  /// ("curl", 4) is libcurl.so.4 on Linux, and libcurl-4.dll on Windows. Throws MachineError if it
+  /// cannot be loaded.
   SharedLibrary(std::string_view name, unsigned version);
 
   /// Becomes a pointer to whichever function it initialises.

@@ -36,8 +36,9 @@ DETAILED_FRAME = CFUNCTYPE(
     None, c_void_p, c_size_t, c_char_p, c_char_p, c_uint32, c_uint32, c_uint64
 )
 
-# A link to the library that this module was installed with.
-_library = ctypes.CDLL(os.path.realpath(os.path.join(os.path.dirname(__file__), "_library")))
+# A link to the library that this module was installed with. Windows' wheel has it with its libcurl.
+_LIBRARY = "bin/symbolicate.dll" if os.name == "nt" else "_library"
+_library = ctypes.CDLL(os.path.realpath(os.path.join(os.path.dirname(__file__), _LIBRARY)))
 
 
 def _check(status: int) -> None:

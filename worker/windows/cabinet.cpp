@@ -27,9 +27,15 @@ struct CabinetFiles : mspack_system {
       return new (std::nothrow) Handle{{}, static_cast<CabinetFiles*>(self)};
     };
     close = [](mspack_file* file) { delete &handle(file); };
-    read = [](mspack_file* file, void* into, int size) { return read_on(handle(file), into, size); };
-    write = [](mspack_file* file, void* data, int size) { return write_on(handle(file), data, size); };
-    seek = [](mspack_file* file, off_t offset, int from) { return move(handle(file), offset, from); };
+    read = [](mspack_file* file, void* into, int size) {
+      return read_on(handle(file), into, size);
+    };
+    write = [](mspack_file* file, void* data, int size) {
+      return write_on(handle(file), data, size);
+    };
+    seek = [](mspack_file* file, off_t offset, int from) {
+      return move(handle(file), offset, from);
+    };
     tell = [](mspack_file* file) { return static_cast<off_t>(handle(file).position); };
     message = [](mspack_file*, const char*, ...) {};
     alloc = [](mspack_system*, std::size_t size) { return std::malloc(size); };
@@ -58,10 +64,10 @@ struct CabinetFiles : mspack_system {
   }
 
   static int move(Handle& file, off_t offset, int from) {
-    file.position = static_cast<std::size_t>(offset) +
-                    (from == MSPACK_SYS_SEEK_CUR   ? file.position
-                     : from == MSPACK_SYS_SEEK_END ? file.files->cabinet.size()
-                                                   : 0);
+    file.position = static_cast<std::size_t>(offset) + (from == MSPACK_SYS_SEEK_CUR ? file.position
+                                                        : from == MSPACK_SYS_SEEK_END
+                                                            ? file.files->cabinet.size()
+                                                            : 0);
     return 0;
   }
 

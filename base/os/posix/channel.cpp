@@ -61,8 +61,8 @@ bool Channel::send(std::string_view bytes, const File* file) const {
   for (; !bytes.empty(); file = nullptr) {
     Message message(const_cast<char*>(bytes.data()), bytes.size());
     message.attach(file);
-    const ssize_t sent = uninterrupted(
-        [&] { return sendmsg(end_->descriptor(), message.header(), MSG_NOSIGNAL); });
+    const ssize_t sent =
+        uninterrupted([&] { return sendmsg(end_->descriptor(), message.header(), MSG_NOSIGNAL); });
     if (sent <= 0) {
       return false;
     }

@@ -20,12 +20,19 @@ constexpr UINT utf16_big = 1201;
 
 /// By the names that iconv has for them; 0 for an unknown one.
 UINT code_page_of(std::string_view encoding) {
-  static const std::map<std::string, UINT> named = {
-      {"utf16", utf16_by_mark}, {"utf16le", utf16_little}, {"utf16be", utf16_big},
-      {"utf8", CP_UTF8},        {"ascii", 20127},          {"latin1", 28591},
-      {"shiftjis", 932},        {"sjis", 932},             {"gbk", 936},
-      {"gb2312", 936},          {"euckr", 949},            {"big5", 950},
-      {"koi8r", 20866}};
+  static const std::map<std::string, UINT> named = {{"utf16", utf16_by_mark},
+                                                    {"utf16le", utf16_little},
+                                                    {"utf16be", utf16_big},
+                                                    {"utf8", CP_UTF8},
+                                                    {"ascii", 20127},
+                                                    {"latin1", 28591},
+                                                    {"shiftjis", 932},
+                                                    {"sjis", 932},
+                                                    {"gbk", 936},
+                                                    {"gb2312", 936},
+                                                    {"euckr", 949},
+                                                    {"big5", 950},
+                                                    {"koi8r", 20866}};
   constexpr UINT before_iso_8859 = 28590;
   std::string name = to_lower(encoding);
   std::erase_if(name, [](char c) { return c == '-' || c == '_'; });

@@ -89,9 +89,9 @@ File File::anonymous() {
 File File::standard_input() {
   File input = duplicate(STD_INPUT_HANDLE);
   // An earlier command may have read some of a redirected file.
-  if (LARGE_INTEGER position{}; GetFileType(Native::handle(input)) == FILE_TYPE_DISK &&
-                                SetFilePointerEx(Native::handle(input), {}, &position,
-                                                 FILE_CURRENT) != 0) {
+  if (LARGE_INTEGER position{};
+      GetFileType(Native::handle(input)) == FILE_TYPE_DISK &&
+      SetFilePointerEx(Native::handle(input), {}, &position, FILE_CURRENT) != 0) {
     input.read_position_ = static_cast<std::uint64_t>(position.QuadPart);
   }
   return input;
@@ -157,9 +157,9 @@ void File::write(std::string_view bytes) const {
   }
   for (DWORD count = 0; !bytes.empty(); bytes.remove_prefix(count)) {
     OVERLAPPED at_end = at_offset(~std::uint64_t{0});
-    const bool has_written = WriteFile(Native::handle(*this), bytes.data(),
-                                       portion_of(bytes.size()), &count,
-                                       is_ours ? &at_end : nullptr) != 0;
+    const bool has_written =
+        WriteFile(Native::handle(*this), bytes.data(), portion_of(bytes.size()), &count,
+                  is_ours ? &at_end : nullptr) != 0;
     if (!has_written && is_ours) {
       throw_write_error(folder_, last_error());
     }

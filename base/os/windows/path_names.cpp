@@ -76,7 +76,8 @@ std::string local_volume_of(std::string_view recorded) {
 std::string storable_file_name(std::string_view name) {
   std::string stored(name);
   std::ranges::replace_if(
-      stored, [](char c) { return std::string_view(R"(<>:"|?*)").find(c) != std::string_view::npos; }, '_');
+      stored,
+      [](char c) { return std::string_view(R"(<>:"|?*)").find(c) != std::string_view::npos; }, '_');
   if (stored.ends_with('.') || stored.ends_with(' ')) {
     stored.back() = '_';
   }

@@ -94,10 +94,11 @@ FolderListing list_folder(const std::string& path) {
   std::wstring pattern = system_path(path);
   pattern += pattern.ends_with('\\') ? L"*" : LR"(\*)";
   WIN32_FIND_DATAW found{};
-  const HANDLE search = FindFirstFileExW(pattern.c_str(), FindExInfoBasic, &found,
-                                         FindExSearchNameMatch, nullptr, 0);
+  const HANDLE search =
+      FindFirstFileExW(pattern.c_str(), FindExInfoBasic, &found, FindExSearchNameMatch, nullptr, 0);
   const std::unique_ptr<void, decltype(&FindClose)> closed(search, FindClose);
-  for (bool more = search != INVALID_HANDLE_VALUE; more; more = FindNextFileW(search, &found) != 0) {
+  for (bool more = search != INVALID_HANDLE_VALUE; more;
+       more = FindNextFileW(search, &found) != 0) {
     std::string name = to_utf8(found.cFileName);
     const bool is_link = (found.dwFileAttributes & FILE_ATTRIBUTE_REPARSE_POINT) != 0 &&
                          IsReparseTagNameSurrogate(found.dwReserved0);

@@ -27,11 +27,12 @@ PipeEnds make_pipe(const std::string& action) {
   };
   SECURITY_ATTRIBUTES inheritable{sizeof inheritable, nullptr, TRUE};
   // It has room for one client, so if another is quicker than we are, the second call fails.
-  return {owned(CreateNamedPipeW(
-              name.c_str(), PIPE_ACCESS_DUPLEX | FILE_FLAG_OVERLAPPED | FILE_FLAG_FIRST_PIPE_INSTANCE,
-              PIPE_REJECT_REMOTE_CLIENTS, 1, buffer_size, buffer_size, 0, nullptr)),
-          owned(CreateFileW(name.c_str(), GENERIC_READ | GENERIC_WRITE, 0, &inheritable,
-                            OPEN_EXISTING, FILE_FLAG_OVERLAPPED, nullptr))};
+  return {
+      owned(CreateNamedPipeW(
+          name.c_str(), PIPE_ACCESS_DUPLEX | FILE_FLAG_OVERLAPPED | FILE_FLAG_FIRST_PIPE_INSTANCE,
+          PIPE_REJECT_REMOTE_CLIENTS, 1, buffer_size, buffer_size, 0, nullptr)),
+      owned(CreateFileW(name.c_str(), GENERIC_READ | GENERIC_WRITE, 0, &inheritable, OPEN_EXISTING,
+                        FILE_FLAG_OVERLAPPED, nullptr))};
 }
 
 /// Starts `program` with `input` as its standard input, and with no console to send it Ctrl-C.
@@ -69,7 +70,8 @@ ProcessEnd end_of(DWORD code) {
     return {std::nullopt, true, "Killed"};
   }
   if (code == aborted || code >= first_exception) {
-    return {std::nullopt, false, code == aborted ? "Aborted" : fmt::format("exception {:#x}", code)};
+    return {std::nullopt, false,
+            code == aborted ? "Aborted" : fmt::format("exception {:#x}", code)};
   }
   return {static_cast<int>(code), false, fmt::format("exit code {}", code)};
 }

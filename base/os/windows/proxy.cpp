@@ -63,7 +63,8 @@ ProxySettings settings_for(const std::string& url) {
   WINHTTP_CURRENT_USER_IE_PROXY_CONFIG user{};
   WinHttpGetIEProxyConfigForCurrentUser(&user);
   ProxySettings fixed{taken(user.lpszProxy), taken(user.lpszProxyBypass)};
-  if (auto scripted = scripted_settings(url, user.fAutoDetect != 0, taken(user.lpszAutoConfigUrl))) {
+  if (auto scripted =
+          scripted_settings(url, user.fAutoDetect != 0, taken(user.lpszAutoConfigUrl))) {
     return std::move(*scripted);
   }
   if (WINHTTP_PROXY_INFO machine{};
@@ -102,7 +103,8 @@ std::optional<std::string> system_proxy(const std::string& url) {
     }
   }
   for (const std::string& item : items_of(settings.proxies)) {
-    if (std::string_view proxy = item; consume_prefix(proxy, scheme + "=") || !contains(item, "=")) {
+    if (std::string_view proxy = item;
+        consume_prefix(proxy, scheme + "=") || !contains(item, "=")) {
       return std::string(proxy);
     }
   }

@@ -52,7 +52,6 @@ std::error_code last_error() {
       return make_error_code(std::errc::not_a_directory);
     case ERROR_DISK_FULL:
     case ERROR_HANDLE_DISK_FULL:
-    case ERROR_DISK_QUOTA_EXCEEDED:
       return make_error_code(std::errc::no_space_on_device);
     case ERROR_WRITE_PROTECT:
       return make_error_code(std::errc::read_only_file_system);

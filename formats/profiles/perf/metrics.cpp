@@ -104,8 +104,8 @@ void Metrics::choose_counted(std::span<const EventUse> uses) {
   }
   if (samples[counted_] < all_samples) {
     recording_.note("several-events",
-                    fmt::format("its {} samples are those of {}; {} of other events are markers, "
-                                "and each event is a metric",
+                    fmt::format("its {} samples are those of {}; the samples of other events ({}) "
+                                "became markers, and each event is a metric",
                                 samples[counted_], profile.metrics[counted_].name,
                                 all_samples - samples[counted_]));
   }

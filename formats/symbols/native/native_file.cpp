@@ -34,8 +34,9 @@ NativeFile put_on_disk(const NativeInput& input, const SymbolContext& context) {
   if (is_cabinet(input.content.head())) {
     const std::string extracted = context.scratch.new_path();
     WorkerPool::Seat(context.store->workers())
-        .ask({protocol::Extract{join_path(real_path(parent_path(extracted)), base_name(extracted))}},
-             native.file, [](std::string_view) {});
+        .ask(
+            {protocol::Extract{join_path(real_path(parent_path(extracted)), base_name(extracted))}},
+            native.file, [](std::string_view) {});
     native = {File::open_regular(extracted)};
     remove_path(extracted);
   }

@@ -79,9 +79,9 @@ struct Extract {
 
   void fields(auto& each) { each(to); }
 };
-  std::string to{};
+std::string to{};
 
-  void fields(auto& each) { each(from, to); }
+void fields(auto& each) { each(from, to); }
 };
 
 struct Open {

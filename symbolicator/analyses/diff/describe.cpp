@@ -109,11 +109,13 @@ void describe_functions(Document& document, const std::string& title,
                {"Function", ColumnKind::name}}};
   for (const FunctionChange* function : chosen | std::views::take(rows)) {
     const auto& [name, self, total, library, script] = *function;
+    Cell verdict = verdict_of(judged(*function));
+    verdict.text += judged(*function).significant() && !self.significant() ? " in total" : "";
     table.rows.push_back({{format_amount(self.before)},
                           {format_amount(self.after)},
                           difference_of(self),
                           {relative_change(self), tone_of(self)},
-                          verdict_of(judged(*function)),
+                          std::move(verdict),
                           difference_of(total),
                           home_cell(library, script),
                           {name}});

@@ -1,0 +1,3 @@
+"""The end-to-end tests that cannot run under wine or qemu, by their reason."""
+
+SKIPS = {"windows": {}, "aarch64": {}}
