@@ -55,10 +55,13 @@ def windows_unit(build: Path, files: set[Path]) -> Unit:
     source.write_text("".join(f'#include "{file}"\n' for file in sorted(files)))
     flags = ["-std=c++20", f"-I{ROOT}", f"-I{ROOT}/include", "-idirafter", "/usr/include"]
     flags += ["-D_WIN32_WINNT=0x0A00", "-DNOMINMAX", "-DWIN32_LEAN_AND_MEAN"]
+    compiler = f"{MINGW}-g++-posix"
     warnings = ["-Wall", "-Wextra", "-Wconversion", "-Werror"]
-    subprocess.check_call([f"{MINGW}-g++-posix", *flags, *warnings, "-c", source, "-o", os.devnull])
-    unit = unit_of(source, f"{MINGW}-g++-posix", flags)
-    return Unit(source, [f"--target={MINGW}", *flags], unit.files)
+    subprocess.check_call([compiler, *flags, *warnings, "-c", source, "-o", os.devnull])
+    where = [compiler, "-print-file-name=include/c++"]  # Clang does not find Debian's by itself.
+    library = subprocess.check_output(where, text=True).strip()
+    for_clang = [f"--target={MINGW}", f"-isystem{library}", f"-isystem{library}/{MINGW}"]
+    return Unit(source, [*for_clang, *flags], unit_of(source, compiler, flags).files)
 
 
 def passes(unit: Unit) -> bool:

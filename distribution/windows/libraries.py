@@ -2,7 +2,6 @@
 
 import os
 import shutil
-from pathlib import Path
 from subprocess import STDOUT, call
 
 from distribution import apt

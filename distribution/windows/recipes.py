@@ -94,7 +94,11 @@ RECIPES = [
     Recipe(
         "cpp-httplib",
         "cp httplib.h $PREFIX/include"
-        + _pkg_config("cpp-httplib", "-lws2_32", "-DCPPHTTPLIB_ZLIB_SUPPORT -DCPPHTTPLIB_LISTEN_BACKLOG=SOMAXCONN"),
+        + _pkg_config(
+            "cpp-httplib",
+            "-lws2_32",
+            "-DCPPHTTPLIB_ZLIB_SUPPORT -DCPPHTTPLIB_LISTEN_BACKLOG=SOMAXCONN",
+        ),
     ),
     Recipe(
         "curl",

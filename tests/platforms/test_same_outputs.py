@@ -85,7 +85,9 @@ def test_a_pdb():
 
 def test_a_recording_that_must_be_unwound():
     perf = TESTDATA / "perf"
-    assert_same_files(perf / "dwarf.data", "-s", perf / "kite.debug", "-s", perf / "kite", naming=b"main")
+    assert_same_files(
+        perf / "dwarf.data", "-s", perf / "kite.debug", "-s", perf / "kite", naming=b"main"
+    )
 
 
 def test_a_comparison(conformance):

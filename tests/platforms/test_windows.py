@@ -80,7 +80,9 @@ def test_wildcards_are_expanded_in_paths_and_nowhere_else(symbolicate):
     for name in ("run 1/a.json", "run 2/b.JSON", "run 2/c.jsonl", ".git"):
         write(name, profile())
     write("libt.so.sym", sym())
-    result = symbolicate(r"run ?\*.json", "-s", "*.sym", "--focus", ".*", "-o", "out", "--report", "-")
+    result = symbolicate(
+        r"run ?\*.json", "-s", "*.sym", "--focus", ".*", "-o", "out", "--report", "-"
+    )
     report = json.loads(result.out)
     assert [it["input"] for it in report["profiles"]] == [r"run 1\a.json", r"run 2\b.JSON"]
     assert [it["samples"] for it in report["profiles"]] == [1, 1] and report["coverage"] == 100
@@ -113,7 +115,9 @@ def test_a_console_shows_any_script():
 
 def test_output_names_are_ones_that_windows_can_store(symbolicate):
     names = ["CON.json", "com1/p.json", "host:80/p.json", "dot./p.json", 'a<b>|"?*.json']
-    write_zip("in.zip", {name: profile() for name in [*names, "É.json", "é.json", "A.json", "a.json"]})
+    write_zip(
+        "in.zip", {name: profile() for name in [*names, "É.json", "é.json", "A.json", "a.json"]}
+    )
     symbolicate("in.zip", "-o", "out")
     assert {str(path.relative_to("out")) for path in Path("out").rglob("*.json")} == {
         *["_CON.json", "_com1/p.json", "host_80/p.json", "dot_/p.json", "a_b_____.json"],

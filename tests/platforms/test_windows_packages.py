@@ -38,8 +38,12 @@ def test_the_program_runs_wherever_it_is_unpacked(tree):
     assert "Shaper" in printed(program, "top", DEMO[0], "-s", DEMO[1])
     assert "swim" in printed(program, "lookup", native.dll("pond.dll"), "1000")
     with Mock(files=STORE) as store:
-        assert "leaf" in printed(program, "top", write("p.json", profile()), "-s", store.url, "--no-cache")
-    assert "LLVM" in (tree / "share/doc/symbolicate/licences/llvm-toolchain-19/copyright").read_text()
+        assert "leaf" in printed(
+            program, "top", write("p.json", profile()), "-s", store.url, "--no-cache"
+        )
+    assert (
+        "LLVM" in (tree / "share/doc/symbolicate/licences/llvm-toolchain-19/copyright").read_text()
+    )
 
 
 def test_a_cpp_program_links_the_dll(tree):

@@ -90,7 +90,7 @@ ChildProcess::ChildProcess(const std::string& program, const std::string& argume
 
 ProcessEnd ChildProcess::stop() {
   DWORD code = 0;
-  if (const auto process = reinterpret_cast<HANDLE>(std::exchange(handle_, 0))) {
+  if (const auto process = std::bit_cast<HANDLE>(std::exchange(handle_, 0))) {
     TerminateProcess(process, killed_exit_code);
     WaitForSingleObject(process, INFINITE);
     GetExitCodeProcess(process, &code);

@@ -5,6 +5,7 @@
 #include <windows.h>
 // clang-format on
 
+#include <bit>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -25,7 +26,7 @@ struct File::Native {
   static File adopt(Handle handle, std::string folder = {}) {
     return {reinterpret_cast<std::intptr_t>(handle.release()), std::move(folder)};
   }
-  static HANDLE handle(const File& file) { return reinterpret_cast<HANDLE>(file.handle_); }
+  static HANDLE handle(const File& file) { return std::bit_cast<HANDLE>(file.handle_); }
 };
 
 [[nodiscard]] std::wstring to_utf16(std::string_view text, UINT code_page = CP_UTF8);
