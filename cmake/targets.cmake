@@ -21,7 +21,9 @@ endfunction()
 function(symbolicate_join_folders target unit)
   if(SYMBOLICATE_WHOLE_LAYERS)
     get_target_property(sources ${target} SOURCES)
-    list(FILTER sources EXCLUDE REGEX "/base/os/windows/") # Its macros would reach the rest.
+    if(WIN32) # These include <windows.h>, whose macros would reach the rest.
+      list(FILTER sources EXCLUDE REGEX "/(base/os/windows|symbolicator/server)/")
+    endif()
     set_property(SOURCE ${sources} PROPERTY UNITY_GROUP ${unit})
   endif()
 endfunction()

@@ -79,10 +79,6 @@ struct Extract {
 
   void fields(auto& each) { each(to); }
 };
-std::string to{};
-
-void fields(auto& each) { each(from, to); }
-};
 
 struct Open {
   using Part = Opened;
