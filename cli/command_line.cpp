@@ -56,6 +56,7 @@ int run_command_line(std::vector<std::string> words) {
   const Entry& entry = commands().at(name);
   const std::unique_ptr<Command> command = entry.make();
   CLI::App app(entry.summary, "symbolicate " + name);
+  app.allow_windows_style_options(false);  // Else "/tmp" would be a flag there.
   app.get_formatter()->column_width(34);
   Arguments arguments(app);
   command->declare(arguments);

@@ -21,6 +21,7 @@ target_include_directories(symbolicate_shared INTERFACE
 target_link_libraries(symbolicate_shared PRIVATE symbolicate_dependencies)
 if(WIN32)
   set_target_properties(symbolicate_shared PROPERTIES PREFIX "" IMPORT_PREFIX lib)
+  set_target_properties(symbolicate_cli PROPERTIES IMPORT_SUFFIX .exe.a) # Not over that of the DLL.
 else()
   target_link_options(symbolicate_shared PRIVATE LINKER:--version-script=${recipes}/exports.map)
 endif()

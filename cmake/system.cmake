@@ -3,6 +3,7 @@ if(WIN32)
   set(other_systems "posix|linux")
   set(system_libraries bcrypt shlwapi winhttp ws2_32)
   set(system_definitions _WIN32_WINNT=0x0A00 NOMINMAX WIN32_LEAN_AND_MEAN
+                         _FILE_OFFSET_BITS=64 # As in libmspack, whose structures hold offsets.
                          "SYMBOLICATE_API=__declspec(dllexport)")
   # A whole layer has more sections than a plain object file can hold.
   set(system_compile_options -Wa,-mbig-obj)

@@ -154,8 +154,8 @@ def pdb_module(binary, path):
 def test_a_system_library_and_its_pdb_are_at_the_profiles_path(symbolicate, tmp_path, folder):
     binary = native.dll(PREFIX / f"drive_c/windows/system32/{tmp_path.name}.dll")
     module = pdb_module(binary, rf"{folder}\{binary.name}")
-    names, reports = native.resolve(symbolicate, [(module, 0x1000)])
-    assert "swim" in names and reports[module["debugName"]]["file"].endswith(".pdb")
+    native.profile_of("p.json", (module, 0x1000))
+    assert "pond.c" in symbolicate("p.json", "-o", "-").out  # Only the PDB knows that.
 
 
 def test_a_profile_cannot_make_us_ask_a_share(symbolicate, share):

@@ -10,8 +10,9 @@ from distribution.aarch64 import SYSROOT
 from support.emulation_skips import SKIPS
 from support.paths import BUILD, EMULATED, PROGRAM
 
-WINE = "/usr/lib/wine/wine64"
-WINESERVER = "/usr/lib/wine/wineserver"
+# Debian's wine finds its server by TMPDIR, which each test changes.
+WINE = ["env", "-u", "TMPDIR", "/usr/lib/wine/wine64"]
+WINESERVER = ["env", "-u", "TMPDIR", "/usr/lib/wine/wineserver"]
 WORKER = "libexec/symbolicate/symbolicate-worker"
 INTERNET_SETTINGS = r"HKCU\Software\Microsoft\Windows\CurrentVersion\Internet Settings"
 
@@ -23,7 +24,7 @@ def write_script(path, *lines):
 
 
 def wine(*command, **options):
-    return subprocess.run([WINE, *map(str, command)], capture_output=True, **options)
+    return subprocess.run([*WINE, *map(str, command)], capture_output=True, **options)
 
 
 def set_proxy(proxy="", bypassed="", script=""):
@@ -40,8 +41,8 @@ def start_wine():
     (BUILD / "emulated/wine").mkdir(parents=True, exist_ok=True)
     # Its services would inherit a test's pipes, and hold them open.
     silent = dict(stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    subprocess.run([WINESERVER, "--persistent"], **silent)
-    subprocess.run([WINE, "wineboot"], check=True, **silent)
+    subprocess.run([*WINESERVER, "--persistent"], **silent)
+    subprocess.run([*WINE, "wineboot"], check=True, **silent)
     set_proxy()
     # These would override what each test sets.
     machine = r"HKLM\System\CurrentControlSet\Control\Session Manager\Environment"
@@ -54,7 +55,7 @@ def start_wine():
     write_script(
         PROGRAM,
         'export WINETMP="${TMPDIR:-/tmp}" LOCALAPPDATA="${LOCALAPPDATA-$XDG_CACHE_HOME}"',
-        f"exec {WINE} '{BUILD}/symbolicate.exe' \"$@\"",
+        f"exec {' '.join(WINE)} '{BUILD}/symbolicate.exe' \"$@\"",
     )
 
 
@@ -84,7 +85,7 @@ def pytest_configure(config):
 
 def pytest_unconfigure(config):
     if EMULATED == "windows" and is_main_runner(config):
-        subprocess.run([WINESERVER, "--kill"])
+        subprocess.run([*WINESERVER, "--kill"])
 
 
 def pytest_collection_modifyitems(items):

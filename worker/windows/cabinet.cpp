@@ -37,12 +37,13 @@ struct CabinetFiles : mspack_system {
       return move(handle(file), offset, from);
     };
     tell = [](mspack_file* file) { return static_cast<off_t>(handle(file).position); };
-    message = [](mspack_file*, const char*, ...) {};
+    message = ignore;
     alloc = [](mspack_system*, std::size_t size) { return std::malloc(size); };
     free = [](void* memory) { std::free(memory); };
     copy = [](void* from, void* into, std::size_t size) { std::memcpy(into, from, size); };
   }
 
+  static void ignore(mspack_file* /*file*/, const char* /*format*/, ...) {}
   static Handle& handle(mspack_file* file) { return *static_cast<Handle*>(file); }
 
   static int read_on(Handle& file, void* into, int size) {
