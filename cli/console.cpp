@@ -38,7 +38,8 @@ void draw_bar(const Progress& progress) {
 void print(std::string_view text) {
   erase_bar();
   try {
-    File::standard_output().write(text);
+    static const File output = File::standard_output();
+    output.write(text);
   } catch (const MachineError& error) {
     throw MachineError(std::string("standard output: ") + error.what());
   }

@@ -181,6 +181,7 @@ Transfer failed_transfer(CURL* curl, CURLcode code, const char* details, const O
     case CURLE_PARTIAL_FILE:
       return {Fault::broken, "the download was cut short"};
     case CURLE_PEER_FAILED_VERIFICATION:
+      return {Fault::untrusted, std::string("its certificate is not trusted: ") + details};
     case CURLE_SSL_CACERT_BADFILE:
       return {Fault::untrusted, details};
     case CURLE_TOO_MANY_REDIRECTS:

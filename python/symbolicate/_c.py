@@ -16,6 +16,10 @@ class UsageError(Error):
     """The request itself is wrong, or names a path that does not exist."""
 
 
+class _UnknownKeyword(UsageError, TypeError):
+    """What Python itself raises for one is a TypeError."""
+
+
 class MachineError(Error):
     """This machine failed, whatever the data: a full disk, too few descriptors, no worker."""
 
@@ -45,7 +49,8 @@ def _check(status: int) -> None:
     if status != 0:
         fault = {1: MachineError, 2: NetworkError}.get(last_fault(), Error)
         kind = {2: UsageError, 3: Cancelled}.get(status, fault)
-        raise kind(last_error().decode(errors="replace"))
+        message = last_error().decode(errors="replace")
+        raise (_UnknownKeyword if message.startswith("there is no setting") else kind)(message)
 
 
 def _function(name: str, result: Any, *arguments: Any) -> Any:

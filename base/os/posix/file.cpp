@@ -39,10 +39,14 @@ class QuietWrites {
   }
   QuietWrites(const QuietWrites&) = delete;
   QuietWrites& operator=(const QuietWrites&) = delete;
-  ~QuietWrites() {
+  ~QuietWrites() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+  /// After a write that failed or fell short.
+  void discard_signal() const {
+    const int cause = errno;
     const timespec now{};
     sigtimedwait(&signals_, nullptr, &now);
-    pthread_sigmask(SIG_SETMASK, &before_, nullptr);
+    errno = cause;
   }
 
  private:
@@ -132,6 +136,9 @@ void File::write(std::string_view bytes) const {
   while (!bytes.empty()) {
     const ssize_t count = uninterrupted(
         [&] { return ::write(Native::descriptor(*this), bytes.data(), bytes.size()); });
+    if (std::cmp_less(count, bytes.size())) {
+      quiet.discard_signal();
+    }
     if (count < 0 && !folder_.empty()) {
       throw_write_error(folder_, last_error());
     }
