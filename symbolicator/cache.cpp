@@ -8,7 +8,8 @@ std::string cache_directory(const Symbolicator& symbolicator) {
   std::string directory = Cache::directory_of(symbolicator.options());
   if (directory.empty()) {
     throw MachineError(
-        "there is no cache: set the option `cache_dir` (--cache-dir), XDG_CACHE_HOME or HOME");
+        "there is no cache: set the option `cache_dir` (--cache-dir), XDG_CACHE_HOME or HOME "
+        "(on Windows, LOCALAPPDATA)");
   }
   return directory;
 }

@@ -41,8 +41,15 @@ std::string known_folder(const std::string& path) {
 
 bool is_safe_file_name(std::string_view name) {
   return !name.empty() && name != "." && name != ".." &&
-         name.find_first_of("/\\") == std::string_view::npos &&
-         printable(name) == valid_utf8(name) && storable_file_name(name) == name;
+         name.find_first_of("/\\") == std::string_view::npos && printable(name) == valid_utf8(name);
+}
+
+std::string storable_path(std::string_view relative) {
+  std::string path;
+  while (!relative.empty()) {
+    path = join_path(path, storable_file_name(take_until(relative, '/')));
+  }
+  return path;
 }
 
 void throw_write_error(const std::string& folder, std::error_code cause) {

@@ -77,10 +77,12 @@ struct FolderListing {
 
 /// `name` with "_" for what this system forbids in a file's name, such as ":" or "CON" on Windows.
 [[nodiscard]] std::string storable_file_name(std::string_view name);
+/// The same for each part of a path that has no "." or ".." among them.
+[[nodiscard]] std::string storable_path(std::string_view relative);
 /// The same for paths that differ only by letter case, at least as this system sees it.
 [[nodiscard]] std::string without_letter_case(std::string_view path);
-/// Whether `name`, from an untrusted file, is one storable path component that stays in its
-/// folder, and has no control or direction characters.
+/// Whether `name`, from an untrusted file, is one path component that stays in its folder, and
+/// has no control or direction characters.
 [[nodiscard]] bool is_safe_file_name(std::string_view name);
 
 /// Throws the MachineError of a failure to write in `folder`: "cannot write in out: ...".

@@ -126,7 +126,9 @@ std::string Cache::directory_of(const Options& options) {
   return caches.empty() ? "" : join_path(caches, "symbolicate");
 }
 
-std::string Cache::path_of(const std::string& entry) const { return join_path(directory_, entry); }
+std::string Cache::path_of(const std::string& entry) const {
+  return join_path(directory_, storable_path(entry));
+}
 
 Receipt Cache::use(const std::string& entry) const {
   touch_file(receipt_path(path_of(entry)));

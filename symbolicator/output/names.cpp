@@ -24,14 +24,11 @@ std::string safe_relative_path(std::string_view name) {
     if (component.size() > max_component_size) {
       component = valid_utf8(component.substr(0, max_component_size));
     }
-    if (component != "." && component != ".." && !is_drive) {
-      component = storable_file_name(component);
-    }
     if (is_safe_file_name(component) && !is_drive) {
       path = join_path(path, component);
     }
   }
-  return path.empty() ? "profile" : path;
+  return path.empty() ? "profile" : storable_path(path);
 }
 
 std::string own_name(std::string_view input) {

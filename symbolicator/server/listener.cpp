@@ -1,7 +1,6 @@
 #include "symbolicator/server/listener.h"
 
 #include <algorithm>
-#include <cerrno>
 #include <future>
 
 #include "base/errors.h"
@@ -148,12 +147,12 @@ Listener::Listener(const std::string& host, std::uint16_t port, std::uint64_t ma
   server.set_exception_handler([](const httplib::Request&, httplib::Response& out,
                                   const std::exception_ptr&) { out.status = 500; });
 
-  errno = EADDRNOTAVAIL;  // An unknown host name sets none.
-  state_->port = port == 0                         ? server.bind_to_any_port(host)
-                 : server.bind_to_port(host, port) ? port
-                                                   : -1;
-  if (state_->port < 0) {
-    throw_system_error("cannot listen on " + host + " port " + std::to_string(port),
+  const std::error_code error = error_of_binding([&] {
+    state_->port = port == 0 ? server.bind_to_any_port(host) : port;
+    return port == 0 ? state_->port >= 0 : server.bind_to_port(host, port);
+  });
+  if (error) {
+    throw_system_error("cannot listen on " + host + " port " + std::to_string(port), error,
                        ErrorKind::machine);
   }
   lengthen_backlog(*state_->socket);  // The library's backlog of 5 drops connections under load.

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from support.paths import BUILD, ROOT, TESTDATA
+from support.paths import PROGRAM, ROOT, TESTDATA
 
 DOCS = ROOT / "docs"
 PAGES = [ROOT / "README.md", *sorted(DOCS.rglob("*.md"))]
@@ -18,8 +18,8 @@ every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.re
 def test_the_commands_run(page):
     """Those in `sh` blocks. What needs another system or a real server is in `text` blocks."""
     shutil.copytree(TESTDATA, "testdata")
-    os.symlink(BUILD, "build")
-    environment = os.environ | {"PATH": f"{BUILD}:{os.environ['PATH']}"}
+    os.symlink(PROGRAM.parent, "build")
+    environment = os.environ | {"PATH": f"{PROGRAM.parent}:{os.environ['PATH']}"}
     for block in re.findall(r"^```sh\n(.*?)^```", page.read_text(), re.M | re.S):
         command = ["bash", "-euo", "pipefail", "-c", block]
         result = subprocess.run(command, env=environment, capture_output=True, timeout=120)

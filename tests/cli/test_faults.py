@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from support.paths import PROGRAM, SANITIZED
+from support.paths import EMULATED, PROGRAM, SANITIZED
 from support.raw import profile, sym, write, write_zip
 
 SAMPLES = 3_000 if SANITIZED else 30_000
@@ -55,7 +55,7 @@ def test_an_interrupt_leaves_no_scratch_files(number):
     run.stdin.flush()
     assert os.listdir(os.environ["TMPDIR"]) != []
     run.send_signal(number)
-    assert run.wait() == -number
+    assert run.wait() == (0xC000013A % 256 if EMULATED == "windows" else -number)
     assert os.listdir(os.environ["TMPDIR"]) == os.listdir(".") == []
 
 

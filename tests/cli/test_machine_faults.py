@@ -126,7 +126,7 @@ def test_too_few_processes(monkeypatch):
 def test_a_temporary_directory_that_is_not_there(case, monkeypatch):
     arguments, _ = case()
     monkeypatch.setenv("TMPDIR", "absent")
-    assert_machine_fault(run(arguments), "absent", "set TMPDIR")
+    assert_machine_fault(run(arguments), "absent", "set TMP")
     assert not os.path.exists("absent")
 
 

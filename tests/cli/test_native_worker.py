@@ -1,5 +1,6 @@
 """The process that reads native files: how it is found, and what its failure costs."""
 
+import contextlib
 import json
 import os
 import random
@@ -108,14 +109,19 @@ def has_ended(pid):
         return True
 
 
+def process_that_maps(file):
+    for maps in Path("/proc").glob("[0-9]*/maps"):
+        with contextlib.suppress(OSError):  # It has ended, or is not ours.
+            if str(file) in maps.read_text():
+                return int(maps.parent.name)
+
+
 @pytest.fixture
 def waiting_lookup():
     """A lookup that has started its worker and waits for addresses, and that worker's id."""
     command = [PROGRAM, "lookup", elf("a.so"), "--json"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
-        children = Path(f"/proc/{process.pid}/task/{process.pid}/children")
-        worker = int(wait_for(children.read_text))
-        wait_for(lambda: "a.so" in Path(f"/proc/{worker}/maps").read_text())
+        worker = wait_for(lambda: process_that_maps(Path("a.so").absolute()))
         yield process, worker
         process.kill()
 

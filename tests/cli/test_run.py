@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from support import raw
+from support.emulation import path_here
 from support.paths import PROGRAM, TESTDATA
 from support.raw import ID, OTHER_ID, lib, profile, sym, write, write_zip
 
@@ -29,7 +30,7 @@ def test_without_o_the_only_output_is_a_fresh_directory(symbolicate):
     first, second = (symbolicate(*DEMO).out for _ in range(2))
     assert first != second and first.count("\n") == 1
     pages = ["game.example", "news.example", "sheet.example"]
-    assert files(first.strip()) == [f"{p}/cycle_{n}.json" for p in pages for n in (0, 1)]
+    assert files(path_here(first.strip())) == [f"{p}/cycle_{n}.json" for p in pages for n in (0, 1)]
     assert len(os.listdir(os.environ["TMPDIR"])) == 2
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from support.native import elf
+from support.paths import EMULATED
 from support.raw import lib, process, profile, sym, thread, write, write_zip
 
 # ESC, BEL, DEL, CSI, a line separator, and one direction character of each sort.
@@ -23,7 +24,8 @@ def hostile():
     libs = [lib(), lib(NAME, start=0x1000)]
     page = process(thread([[NAME, 0x1010, "0x1010"]] * 3, name=NAME), libs=libs)
     write("libt.so.sym", sym(f"FUNC 1000 20 0 f{NAME}\n"))
-    write(f"in/{NAME}/{NAME}.json", page)
+    file = NAME.replace("\x1b\x07", "") if EMULATED == "windows" else NAME  # It forbids those.
+    write(f"in/{file}/{file}.json", page)
     return write("in/other.json", page).parent
 
 

@@ -244,6 +244,6 @@ def test_a_stopped_run_leaves_nothing(api, batch, cause):
     assert not list(Path().glob("out/*")) and os.listdir(os.environ["TMPDIR"]) == []
 
 
-def test_an_unknown_keyword_is_a_type_error(module):
+def test_an_unknown_keyword_is_a_type_error(api):
     with pytest.raises(TypeError, match="colour"):
-        module.Symbolicator().run("p.json", colour="red")
+        api.Symbolicator().run("p.json", colour="red")

@@ -12,7 +12,7 @@ import pytest
 
 from support import native
 from support.emulation import set_proxy, wine
-from support.paths import BUILD, EMULATED, PROGRAM
+from support.paths import BUILD, EMULATED, PROGRAM, TESTDATA
 from support.raw import ID, profile, sym, write, write_zip
 from support.servers import Mock, wait_until
 
@@ -123,6 +123,17 @@ def test_output_names_are_ones_that_windows_can_store(symbolicate):
         *["_CON.json", "_com1/p.json", "host_80/p.json", "dot_/p.json", "a_b_____.json"],
         *["É.json", "é-2.json", "A.json", "a-2.json"],
     }
+
+
+@pytest.mark.parametrize(
+    "encoding, name", [("cp1252", "é€"), ("Shift_JIS", "表示"), ("ISO-8859-5", "мир"), ("UTF-8", "🙂")]
+)
+def test_a_code_page_is_decoded_across_reads(symbolicate, encoding, name):
+    long_name = "x" + name * 20_000  # Reads end within it, and within its characters.
+    dump = (TESTDATA / "reports/xperf.csv").read_text().replace("app.exe (", f"{long_name} (")
+    Path("dump.csv").write_bytes(dump.encode(encoding))
+    printed = folded(symbolicate, "dump.csv", "--encoding", encoding)
+    assert long_name in printed and "\ufffd" not in printed
 
 
 def test_the_null_device_takes_an_output(symbolicate):

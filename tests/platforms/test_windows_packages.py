@@ -46,6 +46,17 @@ def test_the_program_runs_wherever_it_is_unpacked(tree):
     )
 
 
+def test_a_missing_worker_or_libcurl_is_named(tree):
+    program = tree / "bin/symbolicate.exe"
+    shutil.rmtree(tree / "libexec")
+    (tree / "bin/libcurl-4.dll").unlink()
+    result = wine(program, "lookup", native.dll("pond.dll"), "1000")
+    assert result.returncode == 1 and b"symbolicate-worker.exe is not installed" in result.stderr
+    with Mock() as store:
+        result = wine(program, "top", write("p.json", profile()), "-s", store.url)
+    assert result.returncode == 1 and b"libcurl-4.dll" in result.stderr
+
+
 def test_a_cpp_program_links_the_dll(tree):
     linking = [f"-L{tree}/lib", "-static", tree / "lib/libsymbolicate.dll.a"]
     harness = tree / "bin/harness.exe"

@@ -23,6 +23,11 @@ def write_script(path, *lines):
     path.chmod(0o755)
 
 
+def path_here(printed):
+    """Wine's drive Z: is this machine's root."""
+    return printed.removeprefix("Z:").replace("\\", "/") if EMULATED == "windows" else printed
+
+
 def wine(*command, **options):
     return subprocess.run([*WINE, *map(str, command)], capture_output=True, **options)
 
@@ -48,13 +53,16 @@ def start_wine():
     machine = r"HKLM\System\CurrentControlSet\Control\Session Manager\Environment"
     for key, name in [
         (machine, "TMP"),
+        (machine, "TEMP"),
         (r"HKCU\Environment", "TMP"),
+        (r"HKCU\Environment", "TEMP"),
         (r"HKCU\Volatile Environment", "LOCALAPPDATA"),
     ]:
         wine("reg", "delete", key, "/v", name, "/f")
     write_script(
         PROGRAM,
-        'export WINETMP="${TMPDIR:-/tmp}" LOCALAPPDATA="${LOCALAPPDATA-$XDG_CACHE_HOME}"',
+        'export WINETMP="${TMPDIR:-/tmp}" WINETEMP="$TEMP"',
+        'export LOCALAPPDATA="${LOCALAPPDATA-$XDG_CACHE_HOME}"',
         f"exec {' '.join(WINE)} '{BUILD}/symbolicate.exe' \"$@\"",
     )
 

@@ -3,6 +3,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <csignal>
 #include <mutex>
 
@@ -17,6 +18,11 @@ void allow_quick_restart(SocketId socket) {
 void lengthen_backlog(SocketId socket) { listen(static_cast<int>(socket), SOMAXCONN); }
 
 void close_socket(SocketId socket) { close(static_cast<int>(socket)); }
+
+std::error_code error_of_binding(const std::function<bool()>& bind) {
+  errno = EADDRNOTAVAIL;  // An unknown host name sets none.
+  return bind() ? std::error_code() : std::error_code(errno, std::generic_category());
+}
 
 void keeping_signal_handlers(const std::function<void()>& step) {
   static std::mutex mutex;

@@ -58,7 +58,7 @@ std::vector<std::string> expand_wildcards(const std::string& path) {
 // No write ends a program on Windows.
 void survive_failed_writes() {}
 
-// The system runs the handler in a new thread, and ends the process when it returns false.
+// The system runs the handler in a new thread.
 void clean_up_on_interrupt(const std::function<void()>& clean_up) {
   static const auto* const kept = new std::function(clean_up);  // It may run during the exit.
   SetConsoleCtrlHandler(
@@ -66,6 +66,7 @@ void clean_up_on_interrupt(const std::function<void()>& clean_up) {
         // A service gets this one whenever any user logs off.
         if (event != CTRL_LOGOFF_EVENT) {
           (*kept)();
+          TerminateProcess(GetCurrentProcess(), STATUS_CONTROL_C_EXIT);
         }
         return FALSE;
       },

@@ -36,6 +36,36 @@ bool rename_as_posix_does(const std::string& from, const std::wstring& to) {
                                             static_cast<DWORD>(request.size())) != 0;
 }
 
+/// Gives a file a scratch name outside any scratch directory, and returns its path.
+std::string move_aside(const std::string& path) {
+  const std::string aside = join_path(known_folder(path), scratch_prefix) + random_letters();
+  return MoveFileExW(system_path(path).c_str(), system_path(aside).c_str(), 0) != 0 ? aside : path;
+}
+
+/// The file goes, and its name with it, when the last program closes it.
+std::error_code doom(const std::string& path) {
+  const Handle file = open_to_unlink(path);
+  FILE_DISPOSITION_INFO doomed{TRUE};
+  return file && SetFileInformationByHandle(file.get(), FileDispositionInfo, &doomed,
+                                            sizeof doomed) != 0
+             ? std::error_code()
+             : last_error();
+}
+
+/// For a moment there is no file, but there is never a part of one.
+bool rename_in_two_steps(const std::string& from, const std::string& to) {
+  const std::string aside = is_regular_file(to) ? move_aside(to) : to;
+  if (aside == to) {
+    return false;
+  }
+  const std::wstring target = system_path(to);
+  const bool has_moved = MoveFileExW(system_path(from).c_str(), target.c_str(), 0) != 0;
+  if (has_moved || MoveFileExW(system_path(aside).c_str(), target.c_str(), 0) == 0) {
+    doom(aside);
+  }
+  return has_moved;
+}
+
 std::error_code make_tree(const std::string& path) {
   if (is_directory(path)) {
     return {};
@@ -87,7 +117,7 @@ std::error_code rename_path(const std::string& from, const std::string& to) {
     const bool may_be_in_use =
         GetLastError() == ERROR_SHARING_VIOLATION || GetLastError() == ERROR_ACCESS_DENIED;
     const std::error_code cause = last_error();
-    if (may_be_in_use && rename_as_posix_does(from, target)) {
+    if (may_be_in_use && (rename_as_posix_does(from, target) || rename_in_two_steps(from, to))) {
       return {};
     }
     if (!may_be_in_use || !is_regular_file(from) || pause.count() > 256) {
@@ -98,23 +128,15 @@ std::error_code rename_path(const std::string& from, const std::string& to) {
 }
 
 std::error_code remove_path(const std::string& path) {
-  const Handle file = open_to_unlink(path);
-  if (!file) {
-    return last_error() == std::errc::no_such_file_or_directory ? std::error_code() : last_error();
-  }
-  if (DWORD flags = as_posix_does;
-      SetFileInformationByHandle(file.get(), posix_disposition_class, &flags, sizeof flags) != 0) {
+  DWORD flags = as_posix_does;
+  if (const Handle file = open_to_unlink(path);
+      file ? SetFileInformationByHandle(file.get(), posix_disposition_class, &flags,
+                                        sizeof flags) != 0
+           : last_error() == std::errc::no_such_file_or_directory) {
     return {};
   }
-  // Else a file keeps its name until it is closed, so it first leaves its scratch directory.
-  if (const std::string folder = known_folder(path); folder != parent_path(path)) {
-    const std::string aside = join_path(folder, scratch_prefix) + random_letters();
-    MoveFileExW(system_path(path).c_str(), system_path(aside).c_str(), 0);
-  }
-  FILE_DISPOSITION_INFO doomed{TRUE};
-  return SetFileInformationByHandle(file.get(), FileDispositionInfo, &doomed, sizeof doomed) != 0
-             ? std::error_code()
-             : last_error();
+  // An open file would keep its name, and so keep its scratch directory from going.
+  return doom(known_folder(path) == parent_path(path) ? path : move_aside(path));
 }
 
 std::error_code remove_tree(const std::string& path) {

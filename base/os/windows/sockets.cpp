@@ -16,6 +16,14 @@ void lengthen_backlog(SocketId /*socket*/) {}
 
 void close_socket(SocketId socket) { closesocket(static_cast<SOCKET>(socket)); }
 
+std::error_code error_of_binding(const std::function<bool()>& bind) {
+  if (bind()) {
+    return {};
+  }
+  const int cause = WSAGetLastError();
+  return {cause != 0 ? cause : WSAEADDRNOTAVAIL, std::system_category()};
+}
+
 // A write to a closed connection only fails.
 void keeping_signal_handlers(const std::function<void()>& step) { step(); }
 void survive_closed_connections() {}
