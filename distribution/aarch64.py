@@ -19,6 +19,9 @@ def main(packages: list[str]) -> None:
     if not receipt.exists() or receipt.read_text().split() != packages:
         shutil.rmtree(SYSROOT, ignore_errors=True)
         unpack_packages(packages, "arm64", SYSROOT)
+        exports = SYSROOT / "usr/lib/llvm-19/lib/cmake/llvm/LLVMExports.cmake"
+        libraries = "/usr/lib/aarch64-linux-gnu"  # It names one of them by its whole path.
+        exports.write_text(exports.read_text().replace(libraries, f"{SYSROOT}{libraries}"))
         receipt.write_text(" ".join(packages))
     configure = ["--preset", "aarch64", f"-DCMAKE_SYSROOT={SYSROOT}", "--log-level=WARNING"]
     check_call(["cmake", *configure], cwd=ROOT)
