@@ -26,6 +26,7 @@ from support.modules import (
     write_files,
 )
 from support.raw import OTHER_ID
+from support.paths import EMULATED
 from support.servers import Mock, call, serving
 
 JOB = {"memoryMap": [["libt.so", ID]], "stacks": [[[0, 0x1004]]]}
@@ -217,7 +218,8 @@ def test_addresses_and_ports(symbolicate, server):
         assert other.url[-39:] != server.url[-39:]
     listening = [line.split() for line in Path("/proc/net/tcp").read_text().splitlines()]
     assert [f"0100007F:{server.port:04X}", "0A"] in [row[1:4:2] for row in listening]
-    assert "in use" in symbolicate("serve", "--port", server.port, code=1, timeout=60).err
+    cause = "cannot listen" if EMULATED == "windows" else "in use"  # Wine lacks the text.
+    assert cause in symbolicate("serve", "--port", server.port, code=1, timeout=60).err
     for wrong in (["--base-path", "a b"], ["--port", "65536"], ["absent.json"], ["--host", ""]):
         symbolicate("serve", *wrong, code=2, timeout=60)
     assert "--server" in symbolicate("serve", "--server", "no-url", code=2, timeout=60).err

@@ -106,7 +106,7 @@ def test_a_redirect_cannot_reach_a_file_or_go_round(symbolicate):
 
 
 def test_https_checks_the_certificate(symbolicate, monkeypatch):
-    request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=127.0.0.1"
+    request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test"
     where = ["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", "key.pem", "-out", "cert.pem"]
     tool("openssl", *request.split(), *where)
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)

@@ -199,7 +199,9 @@ def test_loopback_and_the_environment_go_before_the_systems_proxy(symbolicate, p
     assert proxy.seen == [] and len(other.seen) == 2
 
 
-def test_downloads_trust_the_systems_certificates(symbolicate):
+def test_downloads_trust_the_systems_certificates(symbolicate, monkeypatch):
+    for variable in ("SSL_CERT_FILE", "CURL_CA_BUNDLE"):
+        monkeypatch.delenv(variable, raising=False)
     request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost"
     where = ["-addext", "subjectAltName=DNS:localhost", "-keyout", "key.pem", "-out", "cert.pem"]
     native.tool("openssl", *request.split(), *where)

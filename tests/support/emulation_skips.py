@@ -38,8 +38,12 @@ OF_WINE = {
         "test_a_download_under_way_is_seen_by_no_one[15]",
         "test_an_interrupt_leaves_no_scratch_files[15]",
     ],
-    "Windows has no folder whose name ends in a dot": [
-        "test_a_windows_module_is_filed_under_its_pdb[t./t.pdb-folder]"
+    "it makes a file whose name Windows forbids": [
+        "test_a_module_is_found_by_its_id_and_never_by_a_path_or_name_alone",
+        "test_a_windows_module_is_filed_under_its_pdb[t./t.pdb-folder]",
+    ],
+    "wine does not trust the roots of SSL_CERT_FILE; Windows' own store has a test": [
+        "test_https_checks_the_certificate"
     ],
     "it makes a folder's removal fail in a way that only Linux has": [
         "test_a_failed_clean_up_is_a_warning"
