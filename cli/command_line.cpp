@@ -79,7 +79,8 @@ void Arguments::expand_paths() const {
     const std::vector<std::string> matches = expand_wildcards(*path);
     if (matches.size() > 1) {
       throw UsageError(
-          fmt::format("{}: matches {} files, and there is room for one", *path, matches.size()));
+          fmt::format("{}: matches {} files, and there is room for one; name their folder", *path,
+                      matches.size()));
     }
     *path = matches.front();
   }

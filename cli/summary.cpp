@@ -71,12 +71,12 @@ void add_module(const ModuleReport& module, const ModuleReport* above, Detail de
                 Lines& lines) {
   const bool has_symbols = !module.source.empty();
   const std::string name = module.name.empty() ? "(no name)" : module.name;
-  lines.push_back(
-      fmt::format("  {:>6}  {}{}: {}{}", percent(module.share), name,
-                  module.debug_id.empty() ? "" : " " + module.debug_id, to_string(module.status),
-                  has_symbols ? fmt::format(", {} of {} addresses named by {}", module.resolved,
-                                            module.addresses, module.file)
-                              : ""));
+  lines.push_back(fmt::format(
+      "  {:>6}  {}{}: {}{}", percent(module.share), name,
+      module.debug_id.empty() ? "" : " " + module.debug_id, to_string(module.status),
+      has_symbols ? fmt::format(", {} of {} addresses named by {}", module.resolved,
+                                module.addresses, module.file.empty() ? module.source : module.file)
+                  : ""));
   if (!module.cause.empty() && above != nullptr && above->cause == module.cause &&
       above->remedy == module.remedy) {
     lines.back() += "; why and remedy as above";

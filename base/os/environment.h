@@ -29,6 +29,9 @@ namespace symbolicate {
 /// The library that the kernel maps into every process, and which has no file; else empty.
 [[nodiscard]] std::string_view own_vdso();
 
+/// Whether /proc and /sys describe the kernel that this process runs on.
+[[nodiscard]] bool has_kernel_files();
+
 /// Fills `into`, of at most 256 bytes, with what nobody can guess.
 void fill_with_random_bytes(std::span<unsigned char> into);
 

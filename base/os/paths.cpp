@@ -31,7 +31,13 @@ FolderListing finished(FolderListing listing, const std::string& path) {
 std::string join_path(std::string_view folder, std::string_view name) {
   while (consume_prefix(name, "/")) {
   }
-  return fmt::format("{}{}{}", folder, folder.empty() || folder.ends_with('/') ? "" : "/", name);
+  const char separator = separator_of(folder);
+  std::string path(folder);
+  if (!folder.empty() && !folder.ends_with('/') && !folder.ends_with(separator)) {
+    path += separator;
+  }
+  std::ranges::replace_copy(name, std::back_inserter(path), '/', separator);
+  return path;
 }
 
 std::string known_folder(const std::string& path) {

@@ -64,7 +64,9 @@ struct FolderListing {
 /// standard stream, which must be written to instead.
 [[nodiscard]] std::string replacement_target(const std::string& path);
 
-/// "folder/name", with one slash between them.
+/// "/"; or "\\" for a path on Windows that is written with those.
+[[nodiscard]] char separator_of(std::string_view path);
+/// "folder/name", with one of the folder's separators between them.
 [[nodiscard]] std::string join_path(std::string_view folder, std::string_view name);
 /// The folder that holds `path`; "." for a bare name.
 [[nodiscard]] std::string parent_path(const std::string& path);

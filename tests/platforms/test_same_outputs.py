@@ -1,5 +1,6 @@
 """Another platform's program writes, byte for byte, what this machine's does."""
 
+import gzip
 import lzma
 import subprocess
 import tarfile
@@ -27,13 +28,23 @@ def both(*arguments):
     return [subprocess.check_output([program, *command]) for program in programs]
 
 
+def content_of(path):
+    """On ARM, ISA-L packs the same bytes in another way."""
+    if EMULATED == "aarch64" and path.suffix == ".gz":
+        return gzip.decompress(path.read_bytes())
+    if EMULATED == "aarch64" and path.suffix == ".zip":
+        with zipfile.ZipFile(path) as archive:
+            return [(name, archive.read(name)) for name in archive.namelist()]
+    return path.read_bytes()
+
+
 def assert_same_files(*arguments, naming):
     """`naming` is what the outputs must name, lest both be equally empty."""
     outputs = []
     for side, program in {"here": BUILD.parent / "symbolicate", "there": PROGRAM}.items():
         subprocess.check_call([program, *map(str, arguments), "--no-system", "-o", f"{side}/"])
         files = filter(Path.is_file, Path(side).rglob("*"))
-        outputs.append({path.relative_to(side): path.read_bytes() for path in files})
+        outputs.append({path.relative_to(side): content_of(path) for path in files})
     assert outputs[0] and outputs[0] == outputs[1]
     assert naming is None or any(naming in content for content in outputs[1].values())
 
@@ -48,7 +59,7 @@ def test_a_zip_and_a_report():
         contents = []
         for program in (BUILD.parent / "symbolicate", PROGRAM):
             subprocess.check_call([program, *DEMO, "-o", name])
-            contents.append(Path(name).read_bytes())
+            contents.append(content_of(Path(name)))
         assert contents[0] == contents[1]
     assert len(zipfile.ZipFile("out.zip").namelist()) == 6
 
@@ -84,10 +95,7 @@ def test_a_pdb():
 
 
 def test_a_recording_that_must_be_unwound():
-    perf = TESTDATA / "perf"
-    assert_same_files(
-        perf / "dwarf.data", "-s", perf / "kite.debug", "-s", perf / "kite", naming=b"main"
-    )
+    assert_same_files(TESTDATA / "perf/dwarf.data", "-s", TESTDATA / "perf", naming=b"kite.c")
 
 
 def test_a_comparison(conformance):

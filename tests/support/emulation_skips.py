@@ -42,7 +42,7 @@ OF_WINE = {
         "test_a_module_is_found_by_its_id_and_never_by_a_path_or_name_alone",
         "test_a_windows_module_is_filed_under_its_pdb[t./t.pdb-folder]",
     ],
-    "wine does not trust the roots of SSL_CERT_FILE; Windows' own store has a test": [
+    "wine's Schannel checks no certificate, and its chain engine ignores SSL_CERT_FILE": [
         "test_https_checks_the_certificate"
     ],
     "it makes a folder's removal fail in a way that only Linux has": [

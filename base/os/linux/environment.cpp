@@ -40,6 +40,8 @@ std::string own_file() {
                                                  : auxiliary_pointer<char>(AT_EXECFN));
 }
 
+bool has_kernel_files() { return true; }
+
 std::string_view own_vdso() {
   const auto* const header = auxiliary_pointer<ElfW(Ehdr)>(AT_SYSINFO_EHDR);
   if (header == nullptr) {

@@ -109,6 +109,7 @@ std::string parent_path(const std::string& path) {
   return parent.empty() ? "." : parent;
 }
 
+char separator_of(std::string_view /*path*/) { return '/'; }
 std::string root_of(const std::string& /*real*/) { return "/"; }
 std::string local_volume_of(std::string_view /*recorded*/) { return ""; }
 std::string storable_file_name(std::string_view name) { return std::string(name); }

@@ -50,6 +50,8 @@ std::string own_file() {
       [&](wchar_t* buffer, DWORD size) { return GetModuleFileNameW(module, buffer, size); })));
 }
 
+bool has_kernel_files() { return false; }
+
 std::string_view own_vdso() { return {}; }
 
 void fill_with_random_bytes(std::span<unsigned char> into) {

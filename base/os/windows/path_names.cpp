@@ -49,6 +49,8 @@ std::string drive_of_device(std::string_view path) {
 
 }  // namespace
 
+char separator_of(std::string_view path) { return contains(path, "\\") ? '\\' : '/'; }
+
 std::string parent_path(const std::string& path) {
   const std::size_t volume = volume_size(path);
   const std::size_t last = path.find_last_of("/\\");

@@ -1,6 +1,7 @@
 #include "formats/profiles/perf_data/side/early_kallsyms.h"
 
 #include "base/bytes/file_ref.h"
+#include "base/os/environment.h"
 #include "symbolicate/error.h"
 
 namespace symbolicate::perf_data {
@@ -26,7 +27,7 @@ class CancellableStream final : public Stream {
 }  // namespace
 
 EarlyKallsyms::EarlyKallsyms(const ReadContext& context) {
-  if (!context.options.system || !is_regular_file(own_kallsyms_path)) {
+  if (!context.options.system || !has_kernel_files() || !is_regular_file(own_kallsyms_path)) {
     return;
   }
   context.budget.try_start(reading_, [this] {

@@ -4,6 +4,7 @@
 
 #include "base/bytes/text_stream.h"
 #include "base/errors.h"
+#include "base/os/environment.h"
 #include "base/os/paths.h"
 #include "base/scan.h"
 #include "formats/profiles/perf_data/side/kallsyms.h"
@@ -20,7 +21,9 @@ std::string_view side_file_key(std::string_view name) {
 }
 
 std::string content_of_own(const std::string& path) {
-  return is_regular_file(path) ? std::string(read_all(*file_on_disk(path).open()).view()) : "";
+  return has_kernel_files() && is_regular_file(path)
+             ? std::string(read_all(*file_on_disk(path).open()).view())
+             : "";
 }
 
 std::size_t common_start(std::string_view a, std::string_view b) {
