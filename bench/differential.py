@@ -16,6 +16,8 @@ EXPLAINED = {
     "alias",  # "malloc" and "__libc_malloc", or two functions that the linker has folded.
     "clone",  # "f" and "f.cold", "f.isra.0", "f.part.0".
     "label",  # A function in assembly, and a label within it.
+    # Where DWARF has no mangled name, it gives "f", and we add the scopes and parameters.
+    "scoped",
     # Between functions it gives the last line, or the last symbol that has no size.
     "padding",
     # For code without lines it gives the file that the symbol table names.
@@ -78,9 +80,18 @@ class Symbols:
         return any(address in each for each in self.sized)
 
 
+def is_scoped(ours: str | None, bare: str | None) -> bool:
+    """Template arguments are not compared, since DWARF and the demangler spell them differently."""
+    name = plain(bare) if str(bare).startswith("operator") else plain(bare).partition("<")[0]
+    name = re.sub(r"(?<=[^<]) ?<[^<=].*", "", name)
+    return bool(name and re.search(rf"(^|::){re.escape(name)} ?[<(\[]", ours or ""))
+
+
 def is_same_call(ours: Frame, theirs: Frame) -> bool:
     """For an inlined function of glibc it gives the private alias."""
-    return ours[1:] == theirs[1:] and (ours[0] == theirs[0] or str(theirs[0]).startswith("__GI_"))
+    (name, *place), (other, *other_place) = ours, theirs
+    is_named_alike = name == other or str(other).startswith("__GI_") or is_scoped(name, other)
+    return place == other_place and is_named_alike
 
 
 def kind_of(address: int, ours: list[Frame], theirs: list[Frame], symbols: Symbols) -> str:
@@ -97,6 +108,8 @@ def kind_of(address: int, ours: list[Frame], theirs: list[Frame], symbols: Symbo
         return "no lines" if place != other_place else "alias"
     if plain(name) == plain(other):
         return "clone"
+    if is_scoped(name, other):
+        return "scoped"
     if symbols.are_aliases(name, other):
         return "alias"
     return "label" if {name, other} <= symbols.labels else "other name"
