@@ -52,7 +52,7 @@ symbolicate_status note_failure() noexcept;
 template <typename Step, typename... Pointers>
 symbolicate_status guarded(const Step& step, Pointers... needed) noexcept {
   try {
-    if (((needed == nullptr) || ...)) {
+    if (((needed == nullptr) || ... || false)) {
       throw UsageError("a required argument is null");
     }
     step();
