@@ -31,6 +31,11 @@ target_link_libraries(symbolicate_cli PRIVATE symbolicate_symbolicator)
 # These run once, or wait for files and servers, and so compile a quarter faster at no cost.
 target_compile_options(symbolicate_cli PRIVATE $<$<CONFIG:Release>:-O1>)
 target_compile_options(symbolicate_fetch PRIVATE $<$<CONFIG:Release>:-O1>)
+# In units this large GCC uses up its allowance for inlining, and then calls even `substr`.
+foreach(layer base model formats)
+  target_compile_options(symbolicate_${layer} PRIVATE
+                         $<$<CXX_COMPILER_ID:GNU>:--param=inline-unit-growth=100>)
+endforeach()
 
 include(cmake/worker.cmake)
 include(cmake/pages.cmake)

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstdint>
 #include <cstring>
+#include <string_view>
 
 #ifdef __aarch64__
 #include <arm_neon.h>
@@ -61,6 +62,14 @@ template <typename Compare>
 
 [[nodiscard]] inline std::size_t lowest_bit(std::uint64_t bits) {
   return static_cast<std::size_t>(std::countr_zero(bits));
+}
+
+/// Has the processor begin to load a text that will soon be read.
+inline void prefetch(std::string_view text) {
+  constexpr std::size_t line_size = 64;
+  for (std::size_t at = 0; at < text.size(); at += line_size) {
+    __builtin_prefetch(&text[at]);
+  }
 }
 
 }  // namespace symbolicate

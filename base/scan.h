@@ -4,6 +4,7 @@
 #include <optional>
 #include <string_view>
 
+#include "base/byte_masks.h"
 #include "base/text.h"
 
 // Takes fields off either end of a line. Sampler reports hold names of any shape between fields of
@@ -41,10 +42,21 @@ std::string_view take_last_while(std::string_view& text, Test test) {
 }
 
 inline void skip_blanks(std::string_view& text) {
+  // Columns are padded to widths that no branch could predict.
+  while (text.size() >= 16) {
+    const Bytes16 b = load16(text.data());
+    const std::size_t count = lowest_bit(~to_bits((b == ' ') | (b == '\t')));
+    text.remove_prefix(count);
+    if (count < 16) {
+      return;
+    }
+  }
   take_while(text, [](char c) { return is_blank(c); });
 }
 inline void skip_last_blanks(std::string_view& text) {
-  take_last_while(text, [](char c) { return is_blank(c); });
+  while (!text.empty() && is_blank(text.back())) {
+    text.remove_suffix(1);
+  }
 }
 inline std::optional<std::uint64_t> take_decimal(std::string_view& text) {
   return parse_decimal(take_while(text, [](char c) { return is_digit(c); }));

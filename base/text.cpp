@@ -8,6 +8,8 @@
 #include <charconv>
 #include <cmath>
 
+#include "base/scan.h"
+
 namespace symbolicate {
 namespace {
 
@@ -26,6 +28,8 @@ std::optional<Number> parse_whole(std::string_view text) {
   return result.ec == std::errc{} && result.ptr == end ? std::optional(value) : std::nullopt;
 }
 
+constexpr auto is_printable_ascii = [](char c) { return c >= ' ' && c <= '~'; };
+
 bool is_printable(char32_t c) {
   const bool is_control = c < 0x20 || (c >= 0x7F && c <= 0x9F) || c == 0x2028 || c == 0x2029;
   // Unicode's Bidi_Control, by which the rest of a line can be made to read as something else.
@@ -39,6 +43,10 @@ std::string replace_characters(std::string_view text, std::string (*replacement)
   std::string result;
   result.reserve(text.size());
   while (!text.empty()) {
+    if (const auto plain = take_while(text, is_printable_ascii); !plain.empty()) {
+      result += plain;
+      continue;
+    }
     rapidjson::MemoryStream stream(text.data(), text.size());
     unsigned character = 0;
     const bool valid = rapidjson::UTF8<>::Decode(stream, &character);
@@ -94,14 +102,14 @@ std::size_t find_last(std::string_view text, std::string_view part) {
   return last;
 }
 
-std::optional<std::uint64_t> parse_hex(std::string_view text) {
+[[gnu::flatten]] std::optional<std::uint64_t> parse_hex(std::string_view text) {
   if (text.starts_with("0x") || text.starts_with("0X")) {
     text.remove_prefix(2);
   }
   return parse_whole<std::uint64_t, 16>(text);
 }
 
-std::optional<std::uint64_t> parse_decimal(std::string_view text) {
+[[gnu::flatten]] std::optional<std::uint64_t> parse_decimal(std::string_view text) {
   return parse_whole<std::uint64_t, 10>(text);
 }
 
@@ -131,7 +139,7 @@ std::string printable(std::string_view text) {
 }
 
 std::string replace_unprintable(std::string_view text, std::string (*replacement)(char32_t)) {
-  const bool is_plain = std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; });
+  const bool is_plain = std::ranges::all_of(text, is_printable_ascii);
   return is_plain ? std::string(text) : replace_characters(text, replacement);
 }
 

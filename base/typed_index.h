@@ -67,6 +67,11 @@ class IndexedStrings {
   [[nodiscard]] StringIndex find(std::string_view text) const {
     return StringIndex(strings_.find(text));
   }
+  template <typename OtherIndex>
+  [[nodiscard]] StringIndex find(const IndexedStrings<OtherIndex>& other, OtherIndex index) const {
+    return StringIndex(strings_.find(other.strings_, index.row()));
+  }
+  [[nodiscard]] StringImporter importer_from(const StringTable& from) { return {from, strings_}; }
   void reserve(std::size_t count) { strings_.reserve(count); }
 
   /// Empty for none.
@@ -78,6 +83,9 @@ class IndexedStrings {
   [[nodiscard]] auto end() const { return strings_.end(); }
 
  private:
+  template <typename OtherIndex>
+  friend class IndexedStrings;
+
   StringTable strings_;
 };
 

@@ -14,6 +14,11 @@ llvm_map_components_to_libnames(worker_llvm debuginfodwarf debuginfopdb object m
                                 aarch64desc aarch64disassembler aarch64info)
 target_link_libraries(symbolicate_worker_readers PUBLIC symbolicate_formats ${worker_llvm})
 target_link_libraries(symbolicate_worker PRIVATE symbolicate_worker_readers)
+# It loads each library that a unit refers to, so it shares no unit with the other readers.
+set_property(SOURCE base/bytes/zip_reader.cpp base/bytes/zip_source.cpp base/bytes/zip_salvage.cpp
+             PROPERTY UNITY_GROUP apart_from_worker)
+set_property(SOURCE formats/symbols/native/build_id.cpp formats/symbols/native/packets.cpp
+             formats/symbols/native/sysroot.cpp PROPERTY UNITY_GROUP shared_with_worker)
 # The disassemblers' tables hold 100,000 pointers. At a fixed address none needs relocating, which
 # would take 3 ms and 2.5 MB at each start.
 target_link_options(symbolicate_worker PRIVATE $<$<PLATFORM_ID:Linux>:-no-pie>)

@@ -19,15 +19,18 @@ ProfileNames add_names(const ProfileSymbols& symbols, FunctionTable& functions) 
   functions.reserve_more(count);
   for (const LibraryIndex library : symbols.indices()) {
     const StringTable& strings = symbols[library].strings;
+    StringImporter name_of = functions.names.importer_from(strings);
     LibraryNames& own = names[library];
     own.functions.resize(strings.size());
     own.files.resize(strings.size());
     for (const SymbolFrame& frame : symbols[library].frames) {
       if (!own.functions[frame.function]) {
-        own.functions[frame.function] = functions.add_native(strings[frame.function], library);
+        own.functions[frame.function] = functions.add({.name = NameIndex(name_of(frame.function)),
+                                                       .library = library,
+                                                       .kind = FunctionKind::native});
       }
-      if (frame.file != no_index && !own.files[frame.file]) {
-        own.files[frame.file] = functions.names.intern(strings[frame.file]);
+      if (frame.file != no_index) {
+        own.files[frame.file] = NameIndex(name_of(frame.file));
       }
     }
   }

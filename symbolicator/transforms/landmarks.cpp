@@ -182,8 +182,10 @@ std::set<std::pair<ProcessIndex, std::uint64_t>> windows_of_processes(const Prof
   WindowFinder finder;
   for (const Thread& thread : profile.threads) {
     if (profile.processes[thread.process].type == "tab") {
-      for (const StackIndex stack : thread.samples.stack) {
-        finder.add(profile.stacks_of(thread), stack);
+      for (StackIndex last; const StackIndex stack : thread.samples.stack) {
+        if (stack != std::exchange(last, stack)) {  // Most samples repeat the one before.
+          finder.add(profile.stacks_of(thread), stack);
+        }
       }
       for (const std::uint64_t window : finder.take()) {
         windows.emplace(thread.process, window);

@@ -62,13 +62,14 @@ namespace {
 
 }  // namespace
 
-[[gnu::flatten, gnu::noinline]] void MarkerConverter::add(Marker marker, Payload& payload) const {
+[[gnu::flatten, gnu::noinline]] void MarkerConverter::add(const Marker& marker,
+                                                          Payload& payload) const {
   const auto on_clock = [&](double time, bool is_used) {
     return !is_used ? no_value : (std::isnan(time) ? 0 : time) + shift;
   };
-  marker.start = on_clock(marker.start, marker.phase != MarkerPhase::end);
-  marker.end = on_clock(marker.end,
-                        marker.phase == MarkerPhase::interval || marker.phase == MarkerPhase::end);
+  const double start = on_clock(marker.start, marker.phase != MarkerPhase::end);
+  const double end = on_clock(
+      marker.end, marker.phase == MarkerPhase::interval || marker.phase == MarkerPhase::end);
   if (version < 21) {
     upgrade_payload(payload, thread.marker_strings[marker.name], doc_shells);
   }
@@ -85,7 +86,7 @@ namespace {
   const std::string_view type = payload["type"].raw();
   if (const bool is_js = type == R"("JS allocation")"; is_js || type == R"("Native allocation")") {
     (is_js ? thread.js_allocations : thread.native_allocations)
-        .push_back(make_allocation(payload, std::fmin(marker.start, marker.end), cause.stack));
+        .push_back(make_allocation(payload, std::fmin(start, end), cause.stack));
     return;
   }
   if (shift != 0) {
@@ -99,11 +100,17 @@ namespace {
     convert_gc_timings(payload, "totals");
   }
 
-  marker.data = payload.text(thread.payloads);
+  // Field by field: copying a marker whole, just after it was written, stalls the processor.
+  Marker& added = thread.markers.emplace_back();
+  added.start = start;
+  added.end = end;
+  added.data = payload.text(thread.payloads);
+  added.name = marker.name;
+  added.category = marker.category;
+  added.phase = marker.phase;
   if (cause.stack) {
-    marker.cause = thread.causes.add({cause.stack, cause.time + shift, payload.backtrace().tid});
+    added.cause = thread.causes.add({cause.stack, cause.time + shift, payload.backtrace().tid});
   }
-  thread.markers.push_back(marker);
 }
 
 [[gnu::noinline]] void MarkerConverter::add_unphased(Marker marker, double time,

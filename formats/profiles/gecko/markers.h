@@ -19,7 +19,7 @@ struct MarkerConverter {
   std::function<MarkerCause(const Backtrace&)> read_cause;
 
   /// Adds a marker with a phase, as from version 20. It may become an allocation instead.
-  void add(Marker marker, Payload& payload) const;
+  void add(const Marker& marker, Payload& payload) const;
   /// Adds a marker of an older version, which has one time and leaves the rest to its payload.
   void add_unphased(Marker marker, double time, Payload& payload) const;
 };

@@ -41,10 +41,11 @@ class Lookup {
  public:
   /// What is among the `earlier` answers is not read again.
   Lookup(const File& file, const SymIndex& index, const Symbols& earlier)
-      : file_(file), index_(index), earlier_(earlier) {}
+      : file_(file), index_(index), earlier_(earlier), import_(earlier.strings, symbols.strings) {}
 
   void run(std::span<const std::uint64_t> addresses) {
     symbols.found.reserve(addresses.size());
+    symbols.strings.reserve(earlier_.strings.size());
     auto known = earlier_.found.begin();
     while (!addresses.empty()) {
       const std::uint64_t address = addresses.front();
@@ -71,14 +72,9 @@ class Lookup {
 
  private:
   void add_earlier(const Symbol& symbol) {
-    earlier_strings_.resize(earlier_.strings.size(), no_index);
-    const auto own = [&](Index string) {
-      Index& place = earlier_strings_[string];
-      return place = place != no_index ? place : symbols.strings.intern(earlier_.strings[string]);
-    };
     frames_.clear();
     for (const auto& [function, file, line, column] : earlier_.frames_of(symbol)) {
-      frames_.push_back({own(function), file == no_index ? no_index : own(file), line, column});
+      frames_.push_back({import_(function), import_(file), line, column});
     }
     symbols.add(symbol.address, symbol.function_start, symbol.function_size, frames_);
   }
@@ -140,7 +136,7 @@ class Lookup {
   const File& file_;
   const SymIndex& index_;
   const Symbols& earlier_;
-  std::vector<Index> earlier_strings_;  ///< Where each of its strings is in `symbols`, once it is.
+  StringImporter import_;  ///< From `earlier_`.
   Buffer block_text_;
   Buffer name_text_;
   FunctionBlock block_;
@@ -151,17 +147,13 @@ class Lookup {
 
 /// Adds the answers for higher addresses.
 void append(const Symbols& later, Symbols& all) {
-  std::vector<Index> strings;
-  for (const std::string_view text : later.strings) {
-    strings.push_back(all.strings.intern(text));
-  }
+  StringImporter import(later.strings, all.strings);
   for (Symbol symbol : later.found) {
     symbol.first_frame += static_cast<Index>(all.frames.size());
     all.found.push_back(symbol);
   }
   for (const auto& [function, file, line, column] : later.frames) {
-    all.frames.push_back(
-        {strings[function], file == no_index ? no_index : strings[file], line, column});
+    all.frames.push_back({import(function), import(file), line, column});
   }
 }
 
@@ -215,11 +207,15 @@ class BreakpadTable final : public SymbolTable {
     const bool is_page = addresses.size() >= least_page_size && addresses.size() <= most_page_size;
     std::unique_lock lock(mutex_);
     const bool is_later_page = is_page && std::exchange(has_seen_page_, true);
-    const auto earlier = is_page ? kept_page_ : std::make_shared<const Symbols>();
+    const auto kept = kept_page_;
     lock.unlock();
+    // Answers hold the text of those that they reuse, so only answers that reuse none are kept.
+    const bool reuses = is_later_page && answers_many(*kept, addresses);
+    const Symbols none;
     Symbols symbols;
-    file_->use([&](const File& file) { symbols = lookup_in(file, addresses, *earlier); });
-    if (is_later_page && !answers_many(*earlier, addresses)) {
+    file_->use(
+        [&](const File& file) { symbols = lookup_in(file, addresses, reuses ? *kept : none); });
+    if (is_later_page && !reuses) {
       auto copy = std::make_shared<const Symbols>(symbols);
       lock.lock();
       kept_page_.swap(copy);

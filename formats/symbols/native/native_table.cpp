@@ -110,11 +110,16 @@ Symbols NativeTable::ask_about(std::vector<std::uint64_t> addresses) const {
   return std::move(reader.symbols);
 }
 
+Index NativeTable::find_known(std::uint64_t address) const {
+  return known_finder_.find(hash_of(address),
+                            [&](Index row) { return known_[row].address == address; });
+}
+
 Symbols NativeTable::lookup(std::span<const std::uint64_t> addresses) const {
   const std::lock_guard lock(mutex_);
   std::vector<std::uint64_t> fresh;
   std::ranges::copy_if(addresses, std::back_inserter(fresh),
-                       [&](std::uint64_t address) { return !known_.contains(address); });
+                       [&](std::uint64_t address) { return find_known(address) == no_index; });
   if (!fresh.empty()) {
     Symbols answer = ask_about(fresh);
     const std::size_t bytes = size_of(answer) + fresh.size() * bytes_per_known_address;
@@ -124,17 +129,19 @@ Symbols NativeTable::lookup(std::span<const std::uint64_t> addresses) const {
     known_bytes_ += bytes;
     const Symbols& kept = answers_.emplace_back(std::move(answer));
     for (const std::uint64_t address : fresh) {
-      known_.emplace(address, Known{&kept, kept.find(address)});
+      intern_row(known_, known_finder_, Known{address, &kept, kept.find(address)},
+                 hash_of(address));
     }
   }
   Symbols symbols;
   for (const std::uint64_t address : addresses) {
-    if (const Known& known = known_.at(address); known.symbol != nullptr) {
+    if (const Known& known = known_[find_known(address)]; known.symbol != nullptr) {
       symbols.add_from(*known.answer, *known.symbol, address);
     }
   }
   if (known_bytes_ > max_known_bytes) {
     known_.clear();
+    known_finder_ = {};
     answers_.clear();
     known_bytes_ = 0;
   }

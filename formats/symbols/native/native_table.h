@@ -2,7 +2,6 @@
 
 #include <memory>
 #include <mutex>
-#include <unordered_map>
 
 #include "base/bytes/sink.h"
 #include "formats/symbols/held_file.h"
@@ -40,8 +39,11 @@ class NativeTable final : public SymbolTable, public ModuleBinary {
  private:
   /// Null where the address has no symbol.
   struct Known {
+    std::uint64_t address;
     const Symbols* answer;
     const Symbol* symbol;
+
+    bool operator==(const Known&) const = default;
   };
 
   /// Calls `on_part` with each `Question::Part` of the worker's answer. The caller holds `mutex_`.
@@ -53,6 +55,8 @@ class NativeTable final : public SymbolTable, public ModuleBinary {
   void send(protocol::Question question, const PartHandler& on_part) const;
   protocol::Opened open() const;
   Symbols ask_about(std::vector<std::uint64_t> addresses) const;
+  /// Its row in `known_`, or `no_index`.
+  Index find_known(std::uint64_t address) const;
 
   WorkerPool& pool_;
   std::unique_ptr<HeldFile> file_;
@@ -66,7 +70,8 @@ class NativeTable final : public SymbolTable, public ModuleBinary {
   mutable std::vector<Warning> warnings_;
   mutable std::string failure_;  ///< Kept, so that a file hangs a worker only once.
   mutable std::deque<Symbols> answers_;
-  mutable std::unordered_map<std::uint64_t, Known> known_;
+  mutable std::vector<Known> known_;
+  mutable RowFinder known_finder_;
   mutable std::size_t known_bytes_ = 0;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/byte_masks.h"
 #include "base/text.h"
 #include "formats/profiles/processed/metric_columns.h"
 #include "formats/profiles/processed/versions.h"
@@ -83,7 +84,11 @@ void write_markers(const Thread& thread, EventNumbering& numbering, Sink& out) {
                              [](const Marker& m) { return static_cast<unsigned>(m.phase); })
       .column<cell::row>("category", markers, &Marker::category)
       .column("data", markers,
-              [&](const Marker& marker) { write_payload(thread, marker, numbering, out); })
+              [&, ahead = std::size_t{8}](const Marker& marker) mutable {
+                // The text that they were read from has long left the processor's cache.
+                prefetch(markers[std::min(ahead++, markers.size() - 1)].data);
+                write_payload(thread, marker, numbering, out);
+              })
       .end();
 }
 

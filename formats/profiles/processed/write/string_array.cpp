@@ -3,20 +3,21 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/byte_masks.h"
 #include "base/json/emit.h"
 
 namespace symbolicate::processed {
 
 void StringArray::start(const Thread& thread) {
   thread_ = &thread;
-  all_.clear();
   of_name_.clear();
   others_ = {};
   of_other_.clear();
-  for (const std::string_view text : thread.marker_strings) {
-    const Index index = add(text);
-    if (const NameIndex name = names_.find(text); name && of_name_.find(name) == nullptr) {
-      of_name_[name] = index;
+  all_.assign(thread.marker_strings.begin(), thread.marker_strings.end());
+  for (Index row = 0; row < all_.size(); ++row) {
+    if (const NameIndex name = names_.find(thread.marker_strings, MarkerStringIndex(row));
+        name && of_name_.find(name) == nullptr) {
+      of_name_[name] = row;
     }
   }
 }
@@ -48,11 +49,8 @@ void StringArray::write(Sink& out) const {
   char separator = '[';
   for (std::size_t row = 0; row < all_.size(); ++row) {
     // Names lie all over the memory, in another order than this.
-    constexpr std::size_t rows_ahead = 8, line_size = 64;
-    const std::string_view soon = all_[std::min(row + rows_ahead, all_.size() - 1)];
-    for (std::size_t at = 0; at < soon.size(); at += line_size) {
-      __builtin_prefetch(&soon[at]);
-    }
+    constexpr std::size_t rows_ahead = 8;
+    prefetch(all_[std::min(row + rows_ahead, all_.size() - 1)]);
     out.put(std::exchange(separator, ','));
     json::emit_string(out, all_[row]);
   }
