@@ -55,7 +55,7 @@ void add_warnings(const Report& report, Detail detail, Lines& lines) {
 void add_what_went_unchecked(const Report& report, Lines& lines) {
   for (const Warning& warning : report.warnings) {
     if (warning.code == "unpaired-page" || warning.code == "no-repeats" ||
-        warning.code == "weak-gate") {
+        warning.code == "weak-gate" || warning.code == "unlike-stacks") {
       lines.push_back("warning: " + warning.message);
     }
   }

@@ -103,10 +103,26 @@ class MeasuringAllocator {
   std::vector<const itanium::ForwardTemplateReference*> forward_;
 };
 
+struct Parser : itanium::AbstractManglingParser<Parser, MeasuringAllocator> {
+  using AbstractManglingParser::AbstractManglingParser;
+
+  /// Before "::" GCC puts any type of `std`, where the ABI allows few. `std::swap` has one.
+  itanium::Node* parseUnresolvedName(bool is_global) {  // NOLINT(readability-identifier-naming)
+    const std::string_view rest(First, Last);
+    if (!rest.starts_with("srSt") && !rest.starts_with("srNSt")) {
+      return AbstractManglingParser::parseUnresolvedName(is_global);
+    }
+    consumeIf("sr");
+    itanium::Node* const type = parseType();
+    itanium::Node* const member = type != nullptr ? parseBaseUnresolvedName() : nullptr;
+    return member != nullptr ? make<itanium::QualifiedName>(type, member) : nullptr;
+  }
+};
+
 }  // namespace
 
 std::optional<std::string> demangle_itanium(std::string_view name, std::size_t max_size) {
-  itanium::ManglingParser<MeasuringAllocator> parser(name.data(), name.data() + name.size());
+  Parser parser(name.data(), name.data() + name.size());
   const itanium::Node* root = parser.parse();
   if (root == nullptr || !parser.ASTAllocator.fits(root, max_size)) {
     return std::nullopt;

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "base/bytes/arriving_lines.h"
+#include "base/text.h"
 #include "symbolicate/stacks.h"
 #include "symbolicator/lookups/logged_module.h"
 
@@ -38,6 +39,28 @@ std::string module_key_of(const logs::LogFrame& frame) {
   return fmt::format("{}\n{}\n{}\n{}", frame.path, frame.build_id, frame.arch, frame.apk_offset);
 }
 
+/// Tells which frames a signal interrupted, from the frames before them.
+class SignalWatch {
+ public:
+  /// Takes each frame in turn.
+  bool was_interrupted(const logs::NamedFrame& named) {
+    const logs::LogFrame& frame = named.frame;
+    const std::string_view module = base_name(frame.path);
+    const bool is_in_glibc = module == "libc.so.6" || module == "libpthread.so.0";
+    // Without glibc's symbols, its trampoline shows as a lone frame that no export covers. It is
+    // aligned, as a return address is only by chance.
+    const bool looks_like_trampoline = is_in_glibc && !was_in_glibc_ && named.names.empty() &&
+                                       frame.function.empty() && frame.offset % 16 == 0;
+    was_in_glibc_ = is_in_glibc;
+    return std::exchange(follows_trampoline_, named.is_signal_return || looks_like_trampoline ||
+                                                  frame.function == "__kernel_rt_sigreturn");
+  }
+
+ private:
+  bool was_in_glibc_ = false;
+  bool follows_trampoline_ = false;
+};
+
 }  // namespace
 
 struct StackNamer::State {
@@ -54,7 +77,7 @@ struct StackNamer::State {
     for (logs::NamedFrame& named : frames) {
       const std::string key = module_key_of(named.frame);
       // What a signal interrupted had made no call.
-      if (std::exchange(follows_signal_return, named.is_signal_return)) {
+      if (signals.was_interrupted(named)) {
         named.frame.is_return_address = false;
         name_in_module(key, std::array{&named});
       }
@@ -79,7 +102,7 @@ struct StackNamer::State {
   std::map<std::string, LoggedModule> modules;
   std::set<std::string> errors;
   std::uint64_t frame_count = 0;
-  bool follows_signal_return = false;
+  SignalWatch signals;
 };
 
 StackNamer::StackNamer(const Symbolicator& symbolicator)

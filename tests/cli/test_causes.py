@@ -41,6 +41,12 @@ def names(causes):
     return [cause["name"] for cause in causes]
 
 
+def test_stacks_that_begin_elsewhere_are_warned_of(causes, symbolicate):
+    for after, is_unlike in ({"m;f": 0, "start;m;f": 100}, True), ({"m;f": 300}, False):
+        causes({"m;f": 100}, after)
+        assert ("record both sides" in symbolicate("diff", "before", "after").err) == is_unlike
+
+
 def test_a_cause_is_named_once_with_its_path(causes):
     (cause,) = causes({"a$;b$;c$": 50, "a$;b$;d$": 100, "a$;e$": 90}, {"a$;b$;c$": 250})
     assert (cause["name"], cause["path"], cause["caller"]) == ("c", ["a", "b", "c"], "b")
@@ -70,6 +76,24 @@ def test_a_cause_is_named_once_with_its_path(causes):
             id="called more often",
         ),
         pytest.param({"m;f": 99}, {"m;new;a": 60, "m;new;b": 50}, ["new"], id="new"),
+        pytest.param(
+            {"f": 100, "g": 100},
+            {"f": 0, "g": 0, "start;a;f": 100, "start;b;g": 100},
+            [],
+            id="unwound further",
+        ),
+        pytest.param(
+            {"f": 100, "g": 100},
+            {"f": 0, "g": 0, "start;f": 100, "start;g": 400},
+            ["g"],
+            id="unwound further, and slower",
+        ),
+        pytest.param(
+            {"m;a;f": 100, "m;a": 50, "m;b": 50},
+            {"m;a;f": 0, "m;b;f": 100},
+            ["f"],
+            id="a new caller of it, on like stacks",
+        ),
         pytest.param({"m;f;f;f": 50, "m": 9}, {"m;f;f;f;f": 200}, ["f"], id="recursion"),
         pytest.param(
             {"m;f": 50, "m;f;g": 50}, {"m;f": 150, "m;f;g": 700}, ["g", "f"], id="callee and caller"

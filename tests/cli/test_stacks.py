@@ -136,6 +136,23 @@ def test_what_a_signal_interrupted_made_no_call(stacks):
     assert names == ["__restore_rt", "after", "before"]
 
 
+@pytest.mark.parametrize(
+    "in_glibc, expected",
+    [
+        (["+0x3c050"], "after"),
+        (["+0x3c051"], "before"),
+        (["qsort+0x10"], "before"),
+        (["+0x3c050", "+0x4d060"], "before"),
+    ],
+)
+def test_glibcs_trampoline_is_known_without_its_symbols(stacks, in_glibc, expected):
+    raw.write("libt.so.sym", raw.sym(RECORDS))
+    own = "libt.so(+0x1010)[0x7f1010]\n"
+    log = own + "".join(f"/lib/libc.so.6({it})[0x7e0050]\n" for it in in_glibc) + own * 2
+    names = re.findall(r" in (\w+)", stacks(log, "-s", "libt.so.sym").out)
+    assert names == ["before", expected, "before"]
+
+
 CRASH = """#include <execinfo.h>
 #include <stdlib.h>
 static inline __attribute__((always_inline)) int peek(int* p) { return p[4]; }

@@ -33,6 +33,8 @@ TEST_CASE("what compilers and linkers add is no part of a name") {
        {"_ZN4kite3tugEi", "_ZN4kite3tugEi.isra.0.cold", "_ZN4kite3tugB5cxx11Ei.123",
         "kite::tug(int) [clone .isra.0] [clone .cold]", "kite::tug(int) (.llvm.42)",
         "kite::tug[abi:ne190107](int)", "kite::tug(int)@@KITE_1", "kite::tug(int).cold.1"}},
+      {"std::enable_if<std::is_void<int>::value, void>::type tug<int>(int)",
+       {"_Z3tugIiENSt9enable_ifIXsrSt7is_voidIT_E5valueEvE4typeES2_"}},
       {"kite::tug<int>", {"kite::tug<int>.cold"}},
       {"fly() (.resume)", {"_Z3flyv.resume", "fly() [clone .resume] [clone .cold]"}},
       {"fly._omp_fn.1", {"fly._omp_fn.1.constprop.0"}},

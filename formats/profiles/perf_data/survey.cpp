@@ -52,7 +52,8 @@ class Surveyor {
     if (survey_.attributes.size() == 0) {
       throw Error("it has no list of events" + (problem.empty() ? "" : ": " + problem));
     }
-    const std::string_view unverified = "; its build ids are lost, so modules are matched by name";
+    const std::string_view unverified =
+        "; its table of build ids is lost, so a module whose mapping has none is matched by name";
     if (!problem.empty() || !has_features) {
       warn(truncated_code,
            (container.is_unfinished() ? "the recorder did not finish it"

@@ -65,7 +65,9 @@ std::vector<Index> suspects_in_order(const PageRuns& page) {
 class CulpritSearch {
  public:
   explicit CulpritSearch(const PageRuns& page)
-      : page_(page), culprit_of_(page.nodes().size(), no_index) {
+      : page_(page),
+        has_unlike_stacks_(has_unlike_stacks(page)),
+        culprit_of_(page.nodes().size(), no_index) {
     for (const PageRuns::Node& node : page.nodes()) {
       Owners owners = node.parent == no_index ? Owners{} : owners_[node.parent];
       const Origin origin = page.functions()[node.function].origin;
@@ -235,12 +237,15 @@ class CulpritSearch {
     if (growths.size() < 2) {
       return false;
     }
+    if (whole.before.mean == 0) {
+      return !has_unlike_stacks_;  // Else it may only have come into sight.
+    }
     constexpr double alike = 0.65;
-    return whole.before.mean == 0 ||
-           (!has_new_own_part && std::ranges::min(growths) > alike * std::ranges::max(growths));
+    return !has_new_own_part && std::ranges::min(growths) > alike * std::ranges::max(growths);
   }
 
   const PageRuns& page_;
+  bool has_unlike_stacks_;
   std::vector<Owners> owners_;
   std::vector<Index> culprit_of_;  ///< By node.
   std::vector<Culprit> culprits_;

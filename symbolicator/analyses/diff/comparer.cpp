@@ -1,12 +1,14 @@
 #include "symbolicator/analyses/diff/comparer.h"
 
 #include <algorithm>
+#include <atomic>
 #include <optional>
 #include <set>
 #include <tuple>
 #include <unordered_map>
 
 #include "symbolicator/analyses/diff/causes.h"
+#include "symbolicator/analyses/diff/excuses.h"
 #include "symbolicator/analyses/diff/renames.h"
 #include "symbolicator/transforms/idle.h"
 
@@ -176,6 +178,7 @@ void Comparer::compare(Comparison& comparison, ThreadBudget& budget) {
   const double risk = 1 - comparison.confidence / 100;
   const double page_risk = risk / static_cast<double>(std::max<std::size_t>(pairs_.size(), 1));
   FunctionSums sums;
+  std::atomic<bool> are_stacks_unlike = false;
   comparison.pages.resize(pairs_.size());
   // A few pages at a time, since their runs are large. They are summed in order.
   const std::size_t group_size = std::size_t{2} * budget.count();
@@ -192,6 +195,9 @@ void Comparer::compare(Comparison& comparison, ThreadBudget& budget) {
       PageChange& page = comparison.pages[first + member];
       page = compare_totals(name, runs, resolution, page_risk);
       list_changed_functions(runs, page);
+      if (has_unlike_stacks(runs)) {
+        are_stacks_unlike = true;
+      }
       for (const Culprit& culprit : find_culprits(runs)) {
         causes[member].emplace_back(explain(runs, culprit)).page = name;
       }
@@ -204,6 +210,12 @@ void Comparer::compare(Comparison& comparison, ThreadBudget& budget) {
   std::ranges::stable_sort(comparison.causes, std::greater(),
                            [](const Cause& it) { return it.change.difference(); });
   comparison.functions = sums.changes(functions_, risk);
+  if (are_stacks_unlike) {
+    comparison.report.warnings.push_back(
+        {"unlike-stacks",
+         "most of a page's stacks begin at other functions than before, so the total times of "
+         "callers may not compare; record both sides in the same way"});
+  }
 }
 
 }  // namespace symbolicate

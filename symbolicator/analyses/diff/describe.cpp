@@ -273,12 +273,13 @@ void describe_method(Document& document, const Comparison& comparison) {
       comparison.pages, [](const PageChange& it) { return it.total.margin.has_value(); });
   // Rounded down, as in the summary, so that 100% means all.
   const double coverage = std::floor(comparison.report.coverage * 10 + 1e-9) / 10;
+  const bool has_native_frames = coverage < 100 || !comparison.report.modules.empty();
   document.paragraph(
       (has_intervals
            ? fmt::format("Verdicts hold with {}% confidence, allowing for the many tests made.",
                          comparison.confidence)
            : "Repeats are profiles whose paths differ only in runN, cycle_N or the like.") +
-          fmt::format(" {:.1f}% of native frames have names.", coverage),
+          (has_native_frames ? fmt::format(" {:.1f}% of native frames have names.", coverage) : ""),
       Tone::muted);
 }
 

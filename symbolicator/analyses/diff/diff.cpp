@@ -110,7 +110,9 @@ class DiffRun {
     comparer_.compare(comparison_, session_.budget);
     report_what_is_untested(comparison_, job_.fail_above.has_value());
     if (comparison_.pages.empty()) {
-      comparison_.report.errors.emplace_back("no page is on both sides, so nothing is compared");
+      comparison_.report.errors.emplace_back(
+          "no page is on both sides, so nothing is compared; pages pair by their paths, and the "
+          "repeats of a page are named run1, run2 and so on");
       return std::move(comparison_);
     }
     warn();

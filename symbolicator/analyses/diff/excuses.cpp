@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <set>
 
 namespace symbolicate {
@@ -14,6 +15,15 @@ void for_each_callee(const PageRuns& page, Index caller, Visit visit) {
   for (Index node = caller == no_index ? 0 : caller + 1; node < end; node = nodes[node].end) {
     visit(node);
   }
+}
+
+template <typename Nodes>
+Shift shift_of(const PageRuns& page, const Nodes& nodes) {
+  Series values = page.zeros();
+  for (const Index node : nodes) {
+    page.add_to(values, node);
+  }
+  return page.noise().shift(values);
 }
 
 /// Where a function's time may have been before: in callees and neighbours that are gone, and, if
@@ -40,9 +50,30 @@ std::set<Index> former_places(const PageRuns& page, const PageRuns::Function& fu
   return places;
 }
 
-bool only_moved(const PageRuns& page, const Culprit& culprit) {
+/// The nodes under those outermost frames that have all but gone, as when stacks are unwound
+/// further than before, or less far.
+std::vector<Index> uprooted_nodes(const PageRuns& page) {
+  constexpr double a_trace = 0.1;
+  std::vector<Index> uprooted;
+  for_each_callee(page, no_index, [&](Index root) {
+    const auto nodes = std::views::iota(root, page.nodes()[root].end);
+    if (const Shift whole = shift_of(page, nodes); whole.after.mean < a_trace * whole.before.mean) {
+      std::ranges::copy(nodes, std::back_inserter(uprooted));
+    }
+  });
+  return uprooted;
+}
+
+bool only_moved(const PageRuns& page, const Culprit& culprit, std::span<const Index> uprooted) {
+  std::set<Index> places = former_places(page, page.functions()[culprit.function]);
+  std::vector<bool> is_part(page.functions().size());
+  for (const Index node : culprit.nodes) {
+    is_part[page.nodes()[node].function] = true;
+  }
+  std::ranges::copy_if(uprooted, std::inserter(places, places.end()),
+                       [&](Index node) { return is_part[page.nodes()[node].function]; });
   Series joined = culprit.values;
-  for (const Index node : former_places(page, page.functions()[culprit.function])) {
+  for (const Index node : places) {
     if (!std::ranges::binary_search(culprit.nodes, node)) {
       page.add_to(joined, node);
     }
@@ -128,8 +159,16 @@ void pass_blame_down(const PageRuns& page, std::vector<Culprit>& culprits) {
   }
 }
 
+bool has_unlike_stacks(const PageRuns& page) {
+  const auto all = std::views::iota(Index{0}, static_cast<Index>(page.nodes().size()));
+  const Shift whole = shift_of(page, all);
+  return whole.after.mean > 0 &&
+         shift_of(page, uprooted_nodes(page)).before.mean > whole.before.mean / 2;
+}
+
 void drop_excused(const PageRuns& page, std::vector<Culprit>& culprits) {
-  std::erase_if(culprits, [&](const Culprit& it) { return only_moved(page, it); });
+  const std::vector<Index> uprooted = uprooted_nodes(page);
+  std::erase_if(culprits, [&](const Culprit& it) { return only_moved(page, it, uprooted); });
   const std::vector<bool> is_idle = idle_nodes(page);
   const auto waits = [&](const Culprit& it) { return only_waits(page, it, is_idle); };
   if (!std::ranges::all_of(culprits, waits)) {

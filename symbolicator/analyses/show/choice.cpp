@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <ranges>
 
 #include "base/text.h"
@@ -47,12 +48,16 @@ Match FunctionChoice::match(const FunctionKey& key, std::string_view recorded) c
   return pattern_ && pattern_(key.name) ? Match::pattern : Match::none;
 }
 
-void FunctionChoice::require_one(const std::map<FunctionKey, double>& found) const {
+void FunctionChoice::require_one(const std::map<FunctionKey, double>& found,
+                                 double coverage) const {
   constexpr std::size_t most_listed = 8;
   if (found.empty()) {
-    throw UsageError(
-        fmt::format("no sampled function is called \"{}\"{}", wanted_,
-                    pattern_ ? ", or matches it" : ", which is no regular expression"));
+    throw UsageError(fmt::format(
+        "no sampled function is called \"{}\"{}{}", wanted_,
+        pattern_ ? ", or matches it" : ", which is no regular expression",
+        coverage < 100 ? fmt::format("; {:.0f}% of the frames have no name, for want of symbols",
+                                     std::ceil(100 - coverage))
+                       : ""));
   }
   if (found.size() == 1) {
     return;

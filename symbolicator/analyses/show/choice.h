@@ -19,7 +19,8 @@ class FunctionChoice {
   /// `recorded` is its name as the profile has it.
   [[nodiscard]] Match match(const FunctionKey& key, std::string_view recorded) const;
   /// Throws UsageError unless there is one of `found`, which come with their total weights.
-  void require_one(const std::map<FunctionKey, double>& found) const;
+  /// `coverage` is that of the profiles, which may explain why there is none.
+  void require_one(const std::map<FunctionKey, double>& found, double coverage) const;
 
  private:
   std::string wanted_;

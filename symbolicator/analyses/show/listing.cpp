@@ -77,7 +77,7 @@ void describe_lines(Document& document, const Listing& listing, std::size_t rows
   if (!table.rows.empty()) {
     document.table(table);
   } else if (listing.lines.empty()) {
-    document.paragraph("Neither the profile nor its symbols give this function's lines.");
+    document.paragraph("No lines are known for this function.");
   }
 }
 

@@ -142,7 +142,7 @@ Listing show(const Symbolicator& symbolicator, const ShowJob& job) {
   for (const auto& [key, function] : found.functions) {
     weights[key] = function.cost.total;
   }
-  choice.require_one(weights);
+  choice.require_one(weights, listing.report.coverage);
   const auto& [key, function] = *found.functions.begin();
   listing = {.name = key.name,
              .library = key.library,
