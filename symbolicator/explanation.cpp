@@ -47,9 +47,9 @@ Explanation why_no_symbols(const ModuleReport& module) {
                 how_to_add_symbols(module)};
       }
       if (module.debug_id.empty() && !module.name.starts_with("[kernel")) {
-        return {"the profile has no debug id for it, and no source has a file that must be its own",
+        return {"the profile has no id for it, so no file can be shown to be of its build",
                 std::string("name its binary or symbol file") + in_symbols +
-                    "; with perf, record with --buildid-mmap"};
+                    "; with perf, link with --build-id and record with --buildid-mmap"};
       }
       return {"no source has its symbols", how_to_add_symbols(module)};
   }

@@ -168,7 +168,8 @@ bool is_web_page(const Page& page) {
   const auto has_scheme = [&](std::string_view scheme) { return page.url.starts_with(scheme); };
   static constexpr std::string_view browser_own[] = {
       "about:", "chrome:", "moz-extension:", "resource:"};
-  return page.embedder_inner_window_id == 0 && !page.url.empty() &&
+  const bool is_blank = page.url.empty() || page.url == "data:,";  // ChromeDriver starts on that.
+  return page.embedder_inner_window_id == 0 && !is_blank &&
          std::ranges::none_of(browser_own, has_scheme);
 }
 

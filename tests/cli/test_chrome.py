@@ -124,7 +124,7 @@ def test_two_processes_use_one_id(top):
 @pytest.mark.parametrize("with_user_timing", [True, False])
 def test_pages_are_split_at_navigations_of_the_main_frame(symbolicate, top, with_user_timing):
     events = [it for it in chrome.two_pages() if with_user_timing or "user" not in it["cat"]]
-    for ms, url in [(0.75, "https://a.test/one"), (10.75, "https://a.test/two")]:
+    for ms, url in [(0.25, "data:,"), (0.75, "https://a.test/one"), (10.75, "https://a.test/two")]:
         data = {"frame": "MAIN", "isMainFrame": True, "url": url}
         events.append(chrome.event("CommitLoad", "X", ms, {"data": data}, dur=5))
     symbolicate(save("in.json", events), "--split", "pages", "-o", "out")
