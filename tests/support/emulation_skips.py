@@ -48,6 +48,9 @@ OF_WINE = {
     "it makes a folder's removal fail in a way that only Linux has": [
         "test_a_failed_clean_up_is_a_warning"
     ],
+    "it takes this machine for the one that ran perf, which Windows never is": [
+        "test_another_machines_side_files_are_not_taken_from_this_one"
+    ],
     "Windows' cache is elsewhere, and has a test of its own": ["test_path"],
 }
 

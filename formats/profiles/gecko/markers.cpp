@@ -100,14 +100,10 @@ namespace {
     convert_gc_timings(payload, "totals");
   }
 
-  // Field by field: copying a marker whole, just after it was written, stalls the processor.
-  Marker& added = thread.markers.emplace_back();
+  Marker& added = thread.markers.emplace_back(marker);
   added.start = start;
   added.end = end;
   added.data = payload.text(thread.payloads);
-  added.name = marker.name;
-  added.category = marker.category;
-  added.phase = marker.phase;
   if (cause.stack) {
     added.cause = thread.causes.add({cause.stack, cause.time + shift, payload.backtrace().tid});
   }
