@@ -6,6 +6,7 @@ import re
 import subprocess
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 
 Frame = tuple[str | None, str | None, int | None]
@@ -18,6 +19,8 @@ EXPLAINED = {
     "label",  # A function in assembly, and a label within it.
     # Where DWARF has no mangled name, it gives "f", and we add the scopes and parameters.
     "scoped",
+    # It leaves some of GCC's names mangled. c++filt must find the same words in them as we do.
+    "demangled",
     # Between functions it gives the last line, or the last symbol that has no size.
     "padding",
     # For code without lines it gives the file that the symbol table names.
@@ -87,11 +90,21 @@ def is_scoped(ours: str | None, bare: str | None) -> bool:
     return bool(name and re.search(rf"(^|::){re.escape(name)} ?[<(\[]", ours or ""))
 
 
+@cache
+def is_demangled(ours: str | None, mangled: str | None) -> bool:
+    """Only the words are compared, since the two demanglers place and abbreviate differently."""
+    if not ours or not mangled or not mangled.startswith("_Z"):
+        return False
+    theirs = output("c++filt", "--no-verbose", plain(mangled))
+    words, their_words = (set(re.findall(r"[A-Za-z_]+", name)) for name in (ours, theirs))
+    return words ^ their_words <= {"abi", "cxx", "void"}
+
+
 def is_same_call(ours: Frame, theirs: Frame) -> bool:
     """For an inlined function of glibc it gives the private alias."""
     (name, *place), (other, *other_place) = ours, theirs
     is_named_alike = name == other or str(other).startswith("__GI_") or is_scoped(name, other)
-    return place == other_place and is_named_alike
+    return place == other_place and (is_named_alike or is_demangled(name, other))
 
 
 def kind_of(address: int, ours: list[Frame], theirs: list[Frame], symbols: Symbols) -> str:
@@ -104,8 +117,13 @@ def kind_of(address: int, ours: list[Frame], theirs: list[Frame], symbols: Symbo
         return "other inline frames"
     if place != other_place and (place != [None, None] or other_place[1] is not None):
         return "other line"
+    if name == other and place != other_place:
+        return "no lines"
+    if any(a != b and is_demangled(a, b) for (a, *_), (b, *_) in zip(ours, theirs)):
+        if plain(name) == plain(other) or is_demangled(name, other):
+            return "demangled"
     if name == other:
-        return "no lines" if place != other_place else "alias"
+        return "alias"
     if plain(name) == plain(other):
         return "clone"
     if is_scoped(name, other):

@@ -103,13 +103,22 @@ class MeasuringAllocator {
   std::vector<const itanium::ForwardTemplateReference*> forward_;
 };
 
-struct Parser : itanium::AbstractManglingParser<Parser, MeasuringAllocator> {
+/// Before the "::" of an expression, the ABI and Clang put a template parameter, a decltype or
+/// plain names. GCC puts any type, whose parts later substitutions then count. Read by the ABI's
+/// rule, its names fail (`std::swap`) or get the wrong parameter types.
+class Parser : public itanium::AbstractManglingParser<Parser, MeasuringAllocator> {
+ public:
   using AbstractManglingParser::AbstractManglingParser;
 
-  /// Before "::" GCC puts any type of `std`, where the ABI allows few. `std::swap` has one.
-  itanium::Node* parseUnresolvedName(bool is_global) {  // NOLINT(readability-identifier-naming)
-    const std::string_view rest(First, Last);
-    if (!rest.starts_with("srSt") && !rest.starts_with("srNSt")) {
+  // NOLINTBEGIN(readability-identifier-naming): the base class calls these.
+  itanium::Node* parseTemplateParam() {
+    return dependent_types_.emplace_back(AbstractManglingParser::parseTemplateParam());
+  }
+  itanium::Node* parseDecltype() {
+    return dependent_types_.emplace_back(AbstractManglingParser::parseDecltype());
+  }
+  itanium::Node* parseUnresolvedName(bool is_global) {
+    if (!is_at_member_of_gcc_type()) {
       return AbstractManglingParser::parseUnresolvedName(is_global);
     }
     consumeIf("sr");
@@ -117,6 +126,22 @@ struct Parser : itanium::AbstractManglingParser<Parser, MeasuringAllocator> {
     itanium::Node* const member = type != nullptr ? parseBaseUnresolvedName() : nullptr;
     return member != nullptr ? make<itanium::QualifiedName>(type, member) : nullptr;
   }
+  // NOLINTEND(readability-identifier-naming)
+
+ private:
+  bool is_at_member_of_gcc_type() {
+    const std::string_view rest(First, Last);
+    if (rest.starts_with("srSt") || rest.starts_with("srNSt")) {
+      return true;
+    }
+    const itanium::ScopedOverride<const char*> only_peek(First);
+    if (!consumeIf("srN") || look() != 'S') {
+      return false;
+    }
+    return std::ranges::count(dependent_types_, parseSubstitution()) == 0;
+  }
+
+  std::vector<itanium::Node*> dependent_types_;
 };
 
 }  // namespace

@@ -35,6 +35,11 @@ TEST_CASE("what compilers and linkers add is no part of a name") {
         "kite::tug[abi:ne190107](int)", "kite::tug(int)@@KITE_1", "kite::tug(int).cold.1"}},
       {"std::enable_if<std::is_void<int>::value, void>::type tug<int>(int)",
        {"_Z3tugIiENSt9enable_ifIXsrSt7is_voidIT_E5valueEvE4typeES2_"}},
+      {"kite::when<kite::taut<int>::value, void>::type kite::pull<int>(int)",  // From GCC 12.
+       {"_ZN4kite4pullIiEENS_4whenIXsrNS_4tautIT_EE5valueEvE4typeES3_"}},
+      {"void kite::tie<kite::Line>(kite::Line, kite::when<kite::Line::End::value, int>::type*, "
+       "kite::Line*, kite::Line*)",  // From Clang 19.
+       {"_ZN4kite3tieINS_4LineEEEvT_PNS_4whenIXsrNS2_3EndE5valueEiE4typeEPS2_S7_"}},
       {"kite::tug<int>", {"kite::tug<int>.cold"}},
       {"fly() (.resume)", {"_Z3flyv.resume", "fly() [clone .resume] [clone .cold]"}},
       {"fly._omp_fn.1", {"fly._omp_fn.1.constprop.0"}},
