@@ -85,9 +85,10 @@ class Symbols:
 
 def is_scoped(ours: str | None, bare: str | None) -> bool:
     """Template arguments are not compared, since DWARF and the demangler spell them differently."""
-    name = plain(bare) if str(bare).startswith("operator") else plain(bare).partition("<")[0]
-    name = re.sub(r"(?<=[^<]) ?<[^<=].*", "", name)
-    return bool(name and re.search(rf"(^|::){re.escape(name)} ?[<(\[]", ours or ""))
+    is_whole = str(bare).startswith(("operator", "<lambda>", "~<lambda>"))
+    name = plain(bare) if is_whole else plain(bare).partition("<")[0]
+    name = re.sub(r"(?<=[^<~]) ?<[^<=].*", "", name)
+    return bool(name and re.search(rf"(^|::){re.escape(name)}( ?[<(\[]|$)", ours or ""))
 
 
 @cache
@@ -96,6 +97,7 @@ def is_demangled(ours: str | None, mangled: str | None) -> bool:
     if not ours or not mangled or not mangled.startswith("_Z"):
         return False
     theirs = output("c++filt", "--no-verbose", plain(mangled))
+    theirs = theirs.replace("decltype(nullptr)", "std::nullptr_t")
     words, their_words = (set(re.findall(r"[A-Za-z_]+", name)) for name in (ours, theirs))
     return words ^ their_words <= {"abi", "cxx", "void"}
 

@@ -127,8 +127,10 @@ def test_node_with_a_jitdump(symbolicate):
     record("node", "--perf-prof", "t.js")
     tool("perf", "--buildid-dir", "ids", "inject", "--jit", "-i", "perf.data", "-o", "jit.data")
     theirs = [
-        [(re.sub(r"^JS:\W*| .*", "", name), module) for name, module in stack]
+        [(re.sub(r"^JS:[^\w ]*| .*", "", name), module) for name, module in stack]
         for stack in perfs_samples("jit.data")
     ]
     ours = our_samples(processed(symbolicate, Path("perf.data")))
-    assert_agree(ours, theirs, lambda name, module: module.startswith("jitted-") and name)
+    # V8 plants this one's first byte as a return address, so the call before it is in no function.
+    unnamed = ("", "Builtin:InterpreterEnterAtBytecode")
+    assert_agree(ours, theirs, lambda name, module: "jitted-" in module and name not in unnamed)

@@ -57,7 +57,10 @@ def test_our_client_against_samply(symbolicate):
     local = resolve(symbolicate, "-s", "store", **sample)
     assert (remote.out, remote.statuses) == (local.out, local.statuses)
     assert {"outer;inner", "outer", "second", "libt.so+0x1800"} < remote.stacks
-    assert frames == looked_up(symbolicate, native, [address], "-s", "built")
+    expected = looked_up(symbolicate, native, [address], "-s", "built")
+    for frame in expected[0]["frames"]:
+        frame["column"] = None  # The API has none.
+    assert frames == expected
     assert [frame["function"] for frame in frames[0]["frames"]] == ["inner", "outer"]
 
 

@@ -53,7 +53,10 @@ def shown(path):
             view[f"markers {number}"] = as_set(
                 viewer.ask("thread", "markers", *query)["flatMarkers"]
             )
-        view["counters"] = as_set(viewer.ask("counter", "list")["counters"])
+        counters = viewer.ask("counter", "list")["counters"]
+        for figure in (it for counter in counters for it in counter["stats"]):
+            del figure["label"]  # The writer of a profile words its captions.
+        view["counters"] = as_set(counters)
         view["sources"] = as_set(viewer.ask("sourcemap", "sources")["sources"])
     return view
 
