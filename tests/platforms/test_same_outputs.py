@@ -64,6 +64,7 @@ def test_a_zip_and_a_report():
     assert len(zipfile.ZipFile("out.zip").namelist()) == 6
 
 
+@pytest.mark.xdist_group("workload")  # The first to run makes it.
 @pytest.mark.parametrize("format", ["processed", "jslb"])
 def test_the_benchmarks_one(format):
     try:
